@@ -1,0 +1,137 @@
+//! A field's values at points or on a grid. Each format is one file here and one arm of [`writer`].
+
+mod csv;
+mod npy;
+mod png;
+
+pub use png::MAX_PIXELS;
+
+use super::file::{self, Sink, Written};
+use crate::data::{Coordinate, Grid};
+use crate::error::{Error, Result, refuse};
+use std::borrow::Cow;
+use std::path::Path;
+
+const BATCH_POINTS: usize = 1 << 18;
+
+/// Where a field is evaluated.
+#[derive(Clone, Copy, Debug)]
+pub enum Sites<'a> {
+    /// Points, one row after another. A point that holds NaN gets blank values.
+    Points(&'a [f64]),
+    /// The nodes of a grid.
+    Grid(&'a Grid),
+}
+
+/// What [`write_field`] writes.
+#[derive(Clone, Copy, Debug)]
+pub struct Output<'a> {
+    /// The places.
+    pub sites: Sites<'a>,
+    /// The names and kinds of their coordinates.
+    pub coordinates: &'a [Coordinate],
+    /// The names of the values at each place.
+    pub columns: &'a [String],
+}
+
+type Evaluate<'a> = dyn FnMut(&[f64]) -> Result<Vec<f64>> + 'a;
+type Writer = fn(&mut Sink, &Output, &mut Evaluate) -> Written;
+
+/// Writes a field in the format of the path's extension, a batch of points at a time.
+///
+/// `evaluate` maps finite row-major points to a row of `output.columns` for each; NaN is blank.
+pub fn write_field(
+    path: &Path,
+    output: &Output,
+    evaluate: &mut dyn FnMut(&[f64]) -> Result<Vec<f64>>,
+) -> Result<()> {
+    let write = writer(path, output)?;
+    file::write_whole(path, |sink| write(sink, output, evaluate))
+}
+
+/// Refuses what [`write_field`] would refuse, without evaluating or writing.
+pub fn check_field(path: &Path, output: &Output) -> Result<()> {
+    writer(path, output).and_then(|_| file::check_writable(path))
+}
+
+fn writer(path: &Path, output: &Output) -> Result<Writer> {
+    let dims = output.coordinates.len();
+    let consistent = match output.sites {
+        Sites::Points(points) => points.len().is_multiple_of(dims),
+        Sites::Grid(grid) => grid.axes().len() == dims,
+    };
+    if !consistent || dims == 0 || output.columns.is_empty() {
+        refuse!(
+            "{}: an output needs a column, and {dims} coordinates for each site",
+            path.display()
+        );
+    }
+    let (write, obstacle): (Writer, _) = match file::extension(path).as_str() {
+        "csv" => (csv::write, None),
+        "npy" => (npy::write, None),
+        "png" => (png::write, png::obstacle(output)),
+        _ => refuse!("{}: the extension names no format; use .csv, .npy or .png", path.display()),
+    };
+    match obstacle {
+        Some(obstacle) => refuse!("{}: {obstacle}", path.display()),
+        None => Ok(write),
+    }
+}
+
+impl Output<'_> {
+    /// The number of sites along each varying axis, the fastest first.
+    fn extents(&self) -> Vec<usize> {
+        match self.sites {
+            Sites::Points(points) => vec![points.len() / self.coordinates.len()],
+            Sites::Grid(grid) => grid.varying().iter().map(|&at| grid.axes()[at].nodes).collect(),
+        }
+    }
+
+    /// Passes the points and values of every site to `consume`, in order.
+    fn for_each_batch(
+        &self,
+        evaluate: &mut Evaluate,
+        mut consume: impl FnMut(&[f64], &[f64]) -> Written,
+    ) -> Written {
+        let (dims, sites) = (self.coordinates.len(), self.extents().iter().product());
+        for start in (0..sites).step_by(BATCH_POINTS) {
+            let end = (start + BATCH_POINTS).min(sites);
+            let points = match self.sites {
+                Sites::Points(points) => Cow::from(&points[start * dims..end * dims]),
+                Sites::Grid(grid) => grid.points(start..end).into(),
+            };
+            consume(&points, &self.values(&points, evaluate)?)?;
+        }
+        Ok(())
+    }
+
+    /// Evaluates the finite points and leaves the others blank.
+    fn values(&self, points: &[f64], evaluate: &mut Evaluate) -> Result<Vec<f64>> {
+        let (dims, width) = (self.coordinates.len(), self.columns.len());
+        let mut checked = |points: &[f64]| {
+            let values = if points.is_empty() { Vec::new() } else { evaluate(points)? };
+            if values.len() != points.len() / dims * width {
+                return Err(Error::Internal("a field gave the wrong number of values".into()));
+            }
+            Ok(values)
+        };
+        let finite = |numbers: &[f64]| numbers.iter().all(|number| number.is_finite());
+        if finite(points) {
+            return checked(points);
+        }
+        let known: Vec<&[f64]> = points.chunks(dims).filter(|point| finite(point)).collect();
+        let known = checked(&known.concat())?;
+        let mut values = vec![f64::NAN; points.len() / dims * width];
+        let rows = values.chunks_mut(width).zip(points.chunks(dims));
+        for ((row, _), known) in rows.filter(|(_, point)| finite(point)).zip(known.chunks(width)) {
+            row.copy_from_slice(known);
+        }
+        Ok(values)
+    }
+}
+
+/// The least and the greatest finite value; infinite and reversed if there is none.
+fn finite_range<'a>(values: impl Iterator<Item = &'a f64>) -> (f64, f64) {
+    let widen = |(low, high): (f64, f64), &value: &f64| (low.min(value), high.max(value));
+    values.filter(|value| value.is_finite()).fold((f64::INFINITY, f64::NEG_INFINITY), widen)
+}

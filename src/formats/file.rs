@@ -1,0 +1,136 @@
+//! Opening inputs, and replacing outputs in one step.
+
+use crate::error::{Error, Result, refuse};
+use image::{ImageFormat, RgbImage};
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+use tempfile::NamedTempFile;
+
+/// Why an output was abandoned.
+pub(super) enum Failure {
+    Disk(io::Error),
+    Content(Error),
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::Disk(error)
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Content(error)
+    }
+}
+
+/// The outcome of filling a [`Sink`].
+pub(super) type Written = std::result::Result<(), Failure>;
+/// A file that will take an output's name once it is complete.
+pub(super) type Sink<'a> = BufWriter<&'a File>;
+
+/// Hands an open file to `reader`, and puts the file's name before any refusal.
+pub(super) fn read<T>(path: &Path, reader: impl FnOnce(File) -> Result<T>) -> Result<T> {
+    let open = || match File::open(path) {
+        _ if path.is_dir() => refuse!("this is a folder; name a file in it"),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {
+            refuse!("there is no such file; check its name and folder")
+        }
+        opened => opened.map_err(unreadable),
+    };
+    open().and_then(reader).map_err(|error| match error {
+        Error::Input(message) => Error::Input(format!("{}: {message}", path.display())),
+        other => other,
+    })
+}
+
+pub(super) fn unreadable(error: io::Error) -> Error {
+    Error::Input(format!("the file cannot be read: {error}"))
+}
+
+/// Lets `fill` write a temporary file beside `path`, then renames it.
+pub(super) fn write_whole(path: &Path, fill: impl FnOnce(&mut Sink) -> Written) -> Result<()> {
+    // Renaming onto a link would replace the link instead of the file that it names.
+    let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
+    let attempt = || -> Written {
+        let draft = draft_beside(&target)?;
+        let mut sink = BufWriter::with_capacity(1 << 16, draft.as_file());
+        fill(&mut sink)?;
+        sink.into_inner().map_err(io::Error::from)?;
+        if let Ok(earlier) = fs::metadata(&target) {
+            // Some file systems have no permissions to keep.
+            let _ = draft.as_file().set_permissions(earlier.permissions());
+        }
+        draft.persist(&target).map_err(io::Error::from)?;
+        Ok(())
+    };
+    attempt().map_err(|failure| match failure {
+        Failure::Disk(error) => Error::Output(format!("cannot write {}: {error}", path.display())),
+        Failure::Content(error) => error,
+    })
+}
+
+fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
+    let folder = path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
+    let ends_like_folder = path.to_string_lossy().ends_with(std::path::is_separator);
+    let obstacle = match fs::metadata(path) {
+        _ if path.is_dir() || ends_like_folder || path.file_name().is_none() => {
+            "it names a folder; add a file name".into()
+        }
+        _ if !folder.is_dir() => {
+            format!("the folder {} does not exist; create it first", folder.display())
+        }
+        Ok(earlier) if !earlier.is_file() => {
+            "it is not an ordinary file; choose another name".into()
+        }
+        Ok(earlier) if earlier.permissions().readonly() => {
+            "it is read-only; choose another name".into()
+        }
+        Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
+        _ => {
+            // Created by hand because tempfile's own files are private to their owner.
+            let create = |draft: &Path| File::create_new(draft);
+            return tempfile::Builder::new()
+                .prefix(".vekua")
+                .suffix(".tmp")
+                .make_in(folder, create);
+        }
+    };
+    Err(io::Error::other::<String>(obstacle))
+}
+
+/// Refuses a path that cannot be written, so that no long work is lost to it.
+pub fn check_writable(path: &Path) -> Result<()> {
+    match draft_beside(path) {
+        Ok(_) => Ok(()),
+        Err(error) => refuse!("cannot write {}: {error}", path.display()),
+    }
+}
+
+/// Creates a folder and its parents, unless it exists.
+pub fn create_folder(path: &Path) -> Result<()> {
+    if path.is_file() {
+        refuse!("{} is a file; choose another name for the folder", path.display());
+    }
+    fs::create_dir_all(path).map_err(|error| {
+        Error::Output(format!("cannot create the folder {}: {error}", path.display()))
+    })
+}
+
+/// Writes UTF-8 text.
+pub fn write_text(path: &Path, text: &str) -> Result<()> {
+    write_whole(path, |sink| Ok(sink.write_all(text.as_bytes())?))
+}
+
+/// Writes a PNG.
+pub fn write_picture(path: &Path, picture: &RgbImage) -> Result<()> {
+    write_whole(path, |sink| {
+        Ok(picture.write_to(sink, ImageFormat::Png).map_err(io::Error::other)?)
+    })
+}
+
+/// The extension in lower case, or nothing.
+pub(super) fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}

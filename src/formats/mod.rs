@@ -1,0 +1,18 @@
+//! Tables in, fields and models out. No other module opens a file.
+//!
+//! Every output appears whole or not at all, and a failure leaves an earlier file untouched.
+
+mod archive;
+mod dates;
+mod field;
+mod file;
+mod points;
+mod samples;
+mod table;
+
+pub use archive::{FORMAT_VERSION, read_archive, write_archive};
+pub use field::{MAX_PIXELS, Output, Sites, check_field, write_field};
+pub use file::{check_writable, create_folder, write_picture, write_text};
+pub use points::{parse_position, read_points};
+pub use samples::{Loaded, Selection, read_samples};
+pub use table::{MAX_COLUMNS, MAX_LINE_BYTES};
