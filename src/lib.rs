@@ -3,5 +3,6 @@
 pub mod data;
 mod error;
 pub mod formats;
+pub mod plot;
 
 pub use error::{Error, Result};
