@@ -1,8 +1,48 @@
 //! Continuous physical fields from scattered samples, on any GPU.
+//!
+//! ```
+//! use vekua::{FitOptions, Gpu, Model, Samples};
+//!
+//! # fn main() -> vekua::Result<()> {
+//! let points: Vec<f64> = (0..200).map(|i| f64::from(i) / 20.0).collect();
+//! let values: Vec<f64> = points.iter().map(|x| x.sin()).collect();
+//!
+//! let gpu = Gpu::new()?; // open it once, and use it for many fits
+//! let samples = Samples::new(&points, 1, &values)?;
+//! let model = vekua::fit(&gpu, &samples, &FitOptions::default())?.model;
+//! assert!((model.evaluate(&gpu, &[1.234])?[0] - 1.234_f64.sin()).abs() < 1e-3);
+//!
+//! # let folder = tempfile::tempdir().unwrap();
+//! # let path = folder.path().join("sine.model");
+//! model.save(&path)?;
+//! assert_eq!(Model::load(&path)?, model);
+//! # Ok(())
+//! # }
+//! ```
 
 pub mod data;
 mod error;
 pub mod formats;
+mod model;
+mod progress;
+
+// Open to the command and the tests. They are not part of the library's promise.
+#[doc(hidden)]
+pub mod bench;
+#[doc(hidden)]
+pub mod gpu;
+#[doc(hidden)]
+pub mod network;
+#[doc(hidden)]
+pub mod ops;
+#[doc(hidden)]
+pub mod paper;
+#[doc(hidden)]
 pub mod plot;
 
+pub use data::Samples;
 pub use error::{Error, Result};
+#[doc(inline)]
+pub use gpu::{Adapter, AdapterKind, Gpu, adapters};
+pub use model::{ColumnReport, Fit, FitOptions, Method, Model, fit, fit_with_progress};
+pub use progress::Progress;

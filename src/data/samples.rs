@@ -116,6 +116,12 @@ impl Samples {
         &self.points
     }
 
+    /// One sample's point and values.
+    pub fn row(&self, row: usize) -> (&[f64], &[f64]) {
+        let (dims, outputs) = (self.dims(), self.value_names.len());
+        (&self.points[row * dims..][..dims], &self.values[row * outputs..][..outputs])
+    }
+
     /// The values of one column.
     pub fn column(&self, output: usize) -> impl Iterator<Item = f64> + Clone + '_ {
         self.values.iter().skip(output).step_by(self.value_names.len()).copied()

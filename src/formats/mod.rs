@@ -13,6 +13,6 @@ mod table;
 pub use archive::{FORMAT_VERSION, read_archive, write_archive};
 pub use field::{MAX_PIXELS, Output, Sites, check_field, write_field};
 pub use file::{check_writable, create_folder, write_picture, write_text};
-pub use points::{parse_position, read_points};
+pub use points::{parse_position, position_text, read_points};
 pub use samples::{Loaded, Selection, read_samples};
 pub use table::{MAX_COLUMNS, MAX_LINE_BYTES};

@@ -72,3 +72,10 @@ pub fn parse_position(text: &str, coordinate: &Coordinate) -> Result<f64> {
         None => refuse!("{text:?} is not a finite number; write {} like -2.5", coordinate.name),
     }
 }
+
+/// A position along `coordinate` for a title: a date, or a number to about seven digits.
+pub fn position_text(position: f64, coordinate: &Coordinate) -> String {
+    let pattern = dates::pattern([position].into_iter());
+    let date = coordinate.dates.then(|| dates::format(position, pattern)).flatten();
+    date.unwrap_or_else(|| (position as f32).to_string())
+}

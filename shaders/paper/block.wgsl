@@ -1,0 +1,48 @@
+// One block of the Adaptive Vekua Cascade, for four rows at a time.
+//
+// `block` holds two vectors for each hidden unit of the warp, its inner weights and
+// (bias, outer weight of Re z, outer weight of Im z, 0), then (Re w, Im w, 0, 0) for each frequency.
+
+var<storage> block: array<vec4f>;
+
+// The warped coordinate z = re + i im.
+struct Latent {
+    re: vec4f,
+    im: vec4f,
+}
+
+fn frequency(k: u32) -> vec2f {
+    return block[2u * HIDDEN + k].xy;
+}
+
+fn hidden_angle(points: mat4x4f, inner: vec4f, rest: vec4f) -> vec4f {
+    return points * inner + rest.x;
+}
+
+// Equation 1.
+fn warp(points: mat4x4f) -> Latent {
+    var shift = Latent();
+    for (var unit = 0u; unit < HIDDEN; unit++) {
+        let rest = block[2u * unit + 1u];
+        let hidden = sin_cos(hidden_angle(points, block[2u * unit], rest)).sin;
+        shift.re += rest.y * hidden;
+        shift.im += rest.z * hidden;
+    }
+    return Latent(points[0] + shift.re, points[1] + shift.im);
+}
+
+fn modulus(z: Latent) -> vec4f {
+    return sqrt(z.re * z.re + z.im * z.im + 1e-30);
+}
+
+// Equation 2, for one frequency.
+fn basis(z: Latent, omega: vec2f) -> mat4x4f {
+    let wave = sin_cos(omega.x * z.re + omega.y * z.im);
+    let size = modulus(z);
+    return mat4x4f(wave.sin, wave.cos, size * wave.sin, size * wave.cos);
+}
+
+// The derivative of `basis` by its phase.
+fn basis_by_phase(b: mat4x4f) -> mat4x4f {
+    return mat4x4f(b[1], -b[0], b[3], -b[2]);
+}

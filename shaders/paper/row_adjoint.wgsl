@@ -1,0 +1,51 @@
+// The adjoint of the loss |F w - y|^2 / n + decay |w|^2 through the ridge solve and the basis.
+//
+// With r = y - F w and F^T r = ridge w, the loss changes with w at the rate c w, where
+// c = 2 (decay - ridge / n). So with u = (F^T F + ridge I)^-1 w,
+//
+//   dloss/dF = p w^T + q u^T,    p = -(2 r / n + c F u),    q = c r.
+//
+// Each row's adjoint is the block (p, q, dloss/dRe z, dloss/dIm z).
+
+var<storage> latent: array<Latent>;
+var<storage> targets: array<vec4f>;
+var<storage> weights: array<vec4f>;
+var<storage> duals: array<vec4f>;
+var<storage, read_write> adjoints: array<mat4x4f>;
+var<uniform> rows: u32;
+var<uniform> misfit_rate: f32;
+var<uniform> weight_rate: f32;
+
+// The columns are a sum of features and its derivatives by Re z, Im z and |z|.
+fn combination(b: mat4x4f, omega: vec2f, coefficients: vec4f) -> mat4x4f {
+    let by_phase = basis_by_phase(b) * coefficients;
+    let by_modulus = b[0] * coefficients.z + b[1] * coefficients.w;
+    return mat4x4f(b * coefficients, omega.x * by_phase, omega.y * by_phase, by_modulus);
+}
+
+@compute @workgroup_size(64)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    if 4u * id.x >= rows {
+        return;
+    }
+    let z = latent[id.x];
+    var fitted = mat4x4f();
+    var dual = mat4x4f();
+    for (var k = 0u; k < FREQUENCIES; k++) {
+        let omega = frequency(k);
+        let b = basis(z, omega);
+        fitted += combination(b, omega, weights[k]);
+        dual += combination(b, omega, duals[k]);
+    }
+    let real = real_rows(id.x, rows);
+    let residual = targets[id.x] - fitted[0];
+    let p = -real * (misfit_rate * residual + weight_rate * dual[0]);
+    let q = real * weight_rate * residual;
+    let radial = (p * fitted[3] + q * dual[3]) / modulus(z);
+    adjoints[id.x] = mat4x4f(
+        p,
+        q,
+        p * fitted[1] + q * dual[1] + radial * z.re,
+        p * fitted[2] + q * dual[2] + radial * z.im,
+    );
+}

@@ -1,0 +1,45 @@
+//! A benchmark's results, for people and for programs.
+
+use crate::Adapter;
+use serde_json::{Value, json};
+
+/// A table, with the same rows as JSON, and perhaps a figure.
+pub struct Report {
+    /// The stem of its files' names.
+    pub name: &'static str,
+    /// What it draws.
+    pub figure: Option<image::RgbImage>,
+    caption: String,
+    cells: Vec<Vec<String>>,
+    rows: Vec<Value>,
+}
+
+impl Report {
+    pub(super) fn new(name: &'static str, caption: &str, header: &[&str]) -> Self {
+        let cells = vec![header.iter().map(ToString::to_string).collect()];
+        Self { name, figure: None, caption: caption.into(), cells, rows: Vec::new() }
+    }
+
+    pub(super) fn push(&mut self, cells: &[String], row: Value) {
+        self.cells.push(cells.into());
+        self.rows.push(row);
+    }
+
+    /// The table, aligned so that it also reads well in a terminal.
+    pub fn markdown(&self, adapter: &Adapter) -> String {
+        let width = |column: usize| self.cells.iter().map(|row| row[column].chars().count()).max();
+        let widths: Vec<usize> = (0..self.cells[0].len()).filter_map(width).collect();
+        let rule: Vec<String> = widths.iter().map(|&width| "-".repeat(width)).collect();
+        let mut text = format!("{}\nAdapter: {adapter}, {}\n\n", self.caption, adapter.driver);
+        for row in [&self.cells[0], &rule].into_iter().chain(&self.cells[1..]) {
+            text.extend(row.iter().zip(&widths).map(|(cell, &width)| format!("| {cell:width$} ")));
+            text += "|\n";
+        }
+        text
+    }
+
+    /// The rows, unrounded.
+    pub fn json(&self, adapter: &Adapter) -> Value {
+        json!({ "benchmark": self.name, "adapter": adapter.name, "rows": self.rows })
+    }
+}

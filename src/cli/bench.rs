@@ -1,0 +1,61 @@
+//! `vekua bench`
+
+use super::Terminal;
+use clap::{Args, Subcommand};
+use std::path::PathBuf;
+use vekua::{Method, Result, bench, formats};
+
+/// Measure accuracy and speed on this machine
+#[derive(Args)]
+#[command(after_help = "Example:\n  vekua bench cascade -o results")]
+pub struct Bench {
+    #[command(subcommand)]
+    suite: Suite,
+    /// The folder to write the table and its figure to
+    #[arg(short, long, global = true, value_name = "DIR")]
+    output: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+enum Suite {
+    /// Table 1 and Figure 1 of "The Adaptive Vekua Cascade"
+    #[command(after_help = "Example:\n  vekua bench cascade --methods paper --seeds 10 -o results")]
+    Cascade {
+        /// The draws of each task, each fitted from a seed of its own
+        #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u64).range(1..=1000))]
+        seeds: u64,
+        /// The tasks' letters
+        #[arg(long, default_value = "ABCDE")]
+        tasks: String,
+        /// The methods to compare
+        #[arg(long, value_delimiter = ',', default_value = "grid,siren,paper")]
+        methods: Vec<Method>,
+    },
+    /// The rate of each kernel
+    #[command(after_help = "Example:\n  vekua bench kernels -o results")]
+    Kernels,
+}
+
+impl Bench {
+    pub fn run(self, terminal: &Terminal) -> Result<()> {
+        self.output.as_deref().map(formats::create_folder).transpose()?;
+        let gpu = terminal.gpu()?;
+        let report = terminal.with_bar("measuring", |progress| match &self.suite {
+            Suite::Cascade { seeds, tasks, methods } => {
+                bench::cascade(&gpu, tasks, methods, *seeds, progress)
+            }
+            Suite::Kernels => bench::kernels(&gpu, progress),
+        })?;
+        let (text, json) = (report.markdown(gpu.adapter()), report.json(gpu.adapter()));
+        if let Some(folder) = &self.output {
+            let path = |extension: &str| folder.join(report.name).with_extension(extension);
+            formats::write_text(&path("md"), &text)?;
+            formats::write_text(&path("json"), &format!("{json:#}\n"))?;
+            if let Some(figure) = &report.figure {
+                formats::write_picture(&path("png"), figure)?;
+            }
+        }
+        terminal.result(&text, &json);
+        Ok(())
+    }
+}

@@ -1,0 +1,52 @@
+//! The commands, a file each. Only this module prints.
+
+mod bench;
+mod devices;
+mod eval;
+mod figure;
+mod fit;
+mod region;
+mod render;
+mod terminal;
+
+use clap::{Parser, Subcommand};
+use std::process::ExitCode;
+use terminal::Terminal;
+use vekua::Error;
+
+/// Continuous physical fields from scattered samples, on any GPU.
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "Example:\n  vekua fit survey.csv -o survey.model --plot survey.png"
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    terminal: Terminal,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Devices(devices::Devices),
+    Fit(fit::Fit),
+    Eval(eval::Eval),
+    Render(render::Render),
+    Bench(bench::Bench),
+}
+
+/// Runs the command line. Bad input exits with 2, and any other failure with 1.
+pub fn run() -> ExitCode {
+    let Cli { command, terminal } = Cli::parse();
+    let outcome = match command {
+        Command::Devices(command) => command.run(&terminal),
+        Command::Fit(command) => command.run(&terminal),
+        Command::Eval(command) => command.run(&terminal),
+        Command::Render(command) => command.run(&terminal),
+        Command::Bench(command) => command.run(&terminal),
+    };
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    terminal.note(&format!("error: {error}"));
+    ExitCode::from(if matches!(error, Error::Input(_)) { 2 } else { 1 })
+}

@@ -1,0 +1,89 @@
+//! What all commands share: the adapter, results on standard output, and the rest on standard error.
+
+use clap::Args;
+use indicatif::{ProgressBar, ProgressStyle};
+use std::io::Write;
+use std::path::Path;
+use std::time::{Duration, Instant};
+use vekua::{AdapterKind, Error, Gpu, Progress, Result, formats};
+
+/// Work shorter than this shows no bar.
+const QUICK: Duration = Duration::from_millis(400);
+const BAR_STEPS: u64 = 1000;
+
+#[derive(Args)]
+#[command(next_help_heading = "Common options")]
+pub struct Terminal {
+    /// Use the adapter whose name contains this; see `vekua devices`
+    #[arg(long, global = true, value_name = "NAME")]
+    pub adapter: Option<String>,
+    /// Print the result as one JSON object
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+impl Terminal {
+    /// Opens the chosen adapter, and says so if it is a software one.
+    pub fn gpu(&self) -> Result<Gpu> {
+        let gpu = Gpu::open(self.adapter.as_deref())?;
+        if gpu.adapter().kind == AdapterKind::Software {
+            self.note(&format!("note: running on the software adapter {}", gpu.adapter().name));
+        }
+        Ok(gpu)
+    }
+
+    /// Prints a command's result in the form asked for.
+    pub fn result(&self, text: &str, json: &serde_json::Value) {
+        let text = if self.json { &json.to_string() } else { text.trim_end() };
+        // A closed pipe, as after `| head`, is no failure of the command.
+        let _ = writeln!(std::io::stdout(), "{text}");
+    }
+
+    pub fn note(&self, text: &str) {
+        let _ = writeln!(std::io::stderr(), "{text}");
+    }
+
+    pub fn warn(&self, warnings: &[String]) {
+        warnings.iter().for_each(|warning| self.note(&format!("warning: {warning}")));
+    }
+
+    /// Runs `work` under a progress bar, which shows on terminals only.
+    pub fn with_bar<T>(&self, label: &str, work: impl FnOnce(Progress) -> T) -> T {
+        let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}%  {eta} left")
+            .unwrap_or_else(|_| ProgressStyle::default_bar());
+        let bar = ProgressBar::new(BAR_STEPS).with_style(style).with_message(label.to_owned());
+        let start = Instant::now();
+        let outcome = work(Progress::new(&|fraction| {
+            if start.elapsed() > QUICK {
+                bar.set_position((fraction * BAR_STEPS as f64) as u64);
+            }
+        }));
+        bar.finish_and_clear();
+        outcome
+    }
+}
+
+/// Refuses an output that cannot be written, or that would replace one of the inputs.
+pub fn check_output(output: &Path, inputs: &[&Path]) -> Result<()> {
+    formats::check_writable(output)?;
+    let place = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+    if inputs.iter().any(|input| place(input) == place(output)) {
+        let name = output.display();
+        return Err(Error::Input(format!(
+            "{name} is given twice; choose another name to write to"
+        )));
+    }
+    Ok(())
+}
+
+/// A number to `digits` significant digits, without an exponent where that reads well.
+pub fn rounded(number: f64, digits: usize) -> String {
+    let exponent = number.abs().log10().floor();
+    if number == 0.0 {
+        "0".into()
+    } else if (-3.0..7.0).contains(&exponent) {
+        format!("{number:.*}", (digits as f64 - 1.0 - exponent).max(0.0) as usize)
+    } else {
+        format!("{number:.*e}", digits - 1)
+    }
+}

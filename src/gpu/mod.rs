@@ -1,0 +1,21 @@
+//! The device, its buffers, kernels composed from WGSL files, and programs that replay them.
+//!
+//! This is the only module that names wgpu. Every device runs within WebGPU's default limits.
+
+mod adapter;
+mod affinity;
+mod buffer;
+mod compose;
+mod device;
+mod kernel;
+mod pipeline;
+mod program;
+mod tuning;
+
+pub use adapter::{Adapter, AdapterKind, adapters};
+pub use buffer::Buffer;
+pub use device::Gpu;
+pub(crate) use kernel::wgsl;
+pub use kernel::{Kernel, Scalar};
+pub use program::Program;
+pub use tuning::{Sharing, Tuning};

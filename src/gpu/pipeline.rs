@@ -1,0 +1,86 @@
+//! Compiles a kernel, and binds its buffers and arguments by their names in the WGSL.
+
+use super::compose::{Composed, compose};
+use super::{Gpu, Kernel, Scalar};
+use crate::error::{Error, Result};
+use naga::valid::{Capabilities, ValidationFlags, Validator};
+use std::borrow::Cow;
+use std::sync::Arc;
+
+pub(super) struct Pipeline {
+    pub raw: wgpu::ComputePipeline,
+    pub workgroup: [u32; 3],
+    pub wgsl: String,
+    arguments: Vec<(&'static str, &'static str)>,
+    /// The name and binding of each buffer that the entry point uses.
+    buffers: Vec<(String, u32)>,
+}
+
+impl Pipeline {
+    /// The compiled form of a kernel, from the device's cache if it is there.
+    pub fn of(gpu: &Gpu, kernel: &Kernel) -> Result<Arc<Self>> {
+        let variant = kernel.variant();
+        if let Some(pipeline) = gpu.pipelines().get(&variant) {
+            return Ok(Arc::clone(pipeline));
+        }
+        let pipeline = Self::compile(gpu, kernel, &variant)
+            .map_err(|cause| Error::Internal(format!("the kernel {variant} is wrong: {cause}")))?;
+        gpu.check()?;
+        Ok(Arc::clone(gpu.pipelines().entry(variant).or_insert(Arc::new(pipeline))))
+    }
+
+    fn compile(gpu: &Gpu, kernel: &Kernel, variant: &str) -> std::result::Result<Self, String> {
+        let Composed { wgsl, arguments } = compose(kernel)?;
+        let mut module =
+            naga::front::wgsl::parse_str(&wgsl).map_err(|error| error.emit_to_string(&wgsl))?;
+        Validator::new(ValidationFlags::all(), Capabilities::all())
+            .validate(&module)
+            .map_err(|error| error.emit_to_string(&wgsl))?;
+        naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
+        let workgroup = module.entry_points.first().ok_or("no entry point")?.workgroup_size;
+        let variables = module.global_variables.iter().map(|(_, variable)| variable);
+        let buffers = variables
+            .filter_map(|it| Some((it.name.clone()?, it.binding.as_ref()?.binding)))
+            .collect();
+        let shader = gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label: Some(variant),
+            source: wgpu::ShaderSource::Naga(Cow::Owned(module)),
+        });
+        let raw = gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: Some(variant),
+            layout: None,
+            module: &shader,
+            entry_point: None,
+            compilation_options: wgpu::PipelineCompilationOptions {
+                // Kernels write workgroup memory before they read it.
+                zero_initialize_workgroup_memory: false,
+                ..Default::default()
+            },
+            cache: None,
+        });
+        Ok(Self { raw, workgroup, wgsl, arguments, buffers })
+    }
+
+    pub fn bind(&self, gpu: &Gpu, kernel: &Kernel) -> Result<wgpu::BindGroup> {
+        let missing = |name: &str| Error::Internal(format!("{} lacks {name}", kernel.variant()));
+        let mut words = vec![[0; 4]];
+        for &(name, kind) in &self.arguments {
+            words.push(match (kind, kernel.arguments.get(name)) {
+                ("u32", Some(Scalar::Count(value))) => [*value; 4],
+                ("f32", Some(Scalar::Real(value))) => [value.to_bits(); 4],
+                _ => return Err(missing(name)),
+            });
+        }
+        let arguments = gpu.allocate(16 * words.len() as u64, wgpu::BufferUsages::UNIFORM);
+        gpu.queue.write_buffer(&arguments, 0, bytemuck::cast_slice(&words));
+        let mut entries = Vec::new();
+        for &(ref name, binding) in &self.buffers {
+            let buffer = if binding == 0 { Some(&arguments) } else { kernel.buffers.get(&**name) };
+            let resource = buffer.ok_or_else(|| missing(name))?.as_entire_binding();
+            entries.push(wgpu::BindGroupEntry { binding, resource });
+        }
+        let layout = &self.raw.get_bind_group_layout(0);
+        let group = wgpu::BindGroupDescriptor { label: None, layout, entries: &entries };
+        Ok(gpu.device.create_bind_group(&group))
+    }
+}

@@ -1,0 +1,46 @@
+//! How work is cut up for an adapter. It changes speed and rounding, never the meaning.
+
+use super::AdapterKind;
+
+/// How the threads of a product's tile share what they load.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sharing {
+    /// Through workgroup memory. Runs anywhere.
+    Workgroup,
+    /// Between the lanes of a subgroup of eight, which avoids a software adapter's slow loads.
+    Subgroup,
+}
+
+/// The shapes of work that suit an adapter.
+#[derive(Clone, Copy, Debug)]
+pub struct Tuning {
+    /// How products share loads.
+    pub sharing: Sharing,
+    /// The rows whose features may be stored at one time. A multiple of 4, at most 32,768.
+    pub chunk_rows: usize,
+    /// The rows that one workgroup of a product sums.
+    pub split_rows: usize,
+    /// The threads that share a sum over one chunk's rows. A multiple of 32.
+    pub slices: usize,
+    /// The rows of blocks that one thread takes, where they can share its loads.
+    pub rows_per_thread: usize,
+}
+
+impl Tuning {
+    /// Many short pieces, for hardware with thousands of threads.
+    pub const HARDWARE: Self = Self {
+        sharing: Sharing::Workgroup,
+        chunk_rows: 32_768,
+        split_rows: 256,
+        slices: 256,
+        rows_per_thread: 1,
+    };
+
+    pub(super) fn suited_to(kind: AdapterKind, subgroups_of_eight: bool) -> Self {
+        if kind != AdapterKind::Software {
+            return Self::HARDWARE;
+        }
+        let sharing = if subgroups_of_eight { Sharing::Subgroup } else { Sharing::Workgroup };
+        Self { sharing, chunk_rows: 16_384, split_rows: 1024, slices: 32, rows_per_thread: 3 }
+    }
+}

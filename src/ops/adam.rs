@@ -1,0 +1,30 @@
+//! The Adam optimiser.
+
+use crate::error::Result;
+use crate::gpu::{Buffer, Gpu, Kernel, Program, wgsl};
+
+/// A descent in progress.
+pub struct Adam {
+    /// Where backward passes add the loss's derivatives. A step clears it.
+    pub gradient: Buffer,
+    kernel: Kernel,
+}
+
+impl Adam {
+    /// Starts a descent on these parameters.
+    pub fn new(gpu: &Gpu, parameters: &Buffer, rate: f32) -> Self {
+        let (gradient, count) = (gpu.zeros(parameters.length()), parameters.length().div_ceil(4));
+        let kernel = wgsl!("ops/adam")
+            .bind("parameters", parameters)
+            .bind("gradient", &gradient)
+            .bind("moments", &gpu.zeros::<f32>(12 * count))
+            .set("count", count)
+            .set("rate", rate);
+        Self { gradient, kernel }
+    }
+
+    /// Records one step.
+    pub fn step(&self, program: &mut Program) -> Result<()> {
+        program.threads(self.kernel.clone(), [self.gradient.length().div_ceil(4), 1, 1])
+    }
+}

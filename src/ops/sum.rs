@@ -1,0 +1,47 @@
+//! Adding up the shares that workgroups leave of one sum.
+
+use crate::error::Result;
+use crate::gpu::{Buffer, Program, wgsl};
+
+/// Where a sum goes.
+#[derive(Clone, Copy, Debug)]
+pub struct Total<'a> {
+    buffer: &'a Buffer,
+    offset: usize,
+    accumulate: bool,
+}
+
+impl<'a> Total<'a> {
+    /// Added to what the buffer holds from `offset` on, a multiple of 4.
+    pub fn add_to(buffer: &'a Buffer, offset: usize) -> Self {
+        Self { buffer, offset, accumulate: true }
+    }
+
+    /// The sum over one of several chunks: the first replaces the buffer's contents.
+    pub fn of_chunk(buffer: &'a Buffer, chunk: usize) -> Self {
+        Self { buffer, offset: 0, accumulate: chunk > 0 }
+    }
+
+    /// The same, further on in the buffer.
+    pub fn from(self, offset: usize) -> Self {
+        Self { offset, ..self }
+    }
+}
+
+/// Sums `count` vectors of `length` floats, a multiple of 4, that lie one after another.
+pub fn sum(
+    program: &mut Program,
+    shares: &Buffer,
+    count: usize,
+    length: usize,
+    total: Total,
+) -> Result<()> {
+    let kernel = wgsl!("ops/sum")
+        .bind("shares", shares)
+        .bind("sums", total.buffer)
+        .set("share_count", count)
+        .set("share_length", length / 4)
+        .set("offset", total.offset / 4)
+        .set("accumulate", usize::from(total.accumulate));
+    program.threads(kernel, [length / 4, 1, 1])
+}

@@ -1,0 +1,130 @@
+//! A block's forward pass through the ridge solve, and its adjoint.
+
+use super::block::{Block, FREQUENCIES, HIDDEN, definition};
+use crate::gpu::{Buffer, Gpu, Kernel, Program, wgsl};
+use crate::ops::{Adam, Chunk, Design, Passes, Ridge, Total, sum};
+use crate::{Progress, Result};
+
+/// The loss is the mean squared residual plus this times the squared weights.
+const WEIGHT_DECAY: f32 = 1e-6;
+const LEARNING_RATE: f32 = 1e-2;
+/// How often the features' condition is looked at, to choose between one pass and two.
+const STEPS_BETWEEN_CHECKS: usize = 10;
+
+/// A block on the device, with the samples that it is fitted to.
+pub struct Step<'a> {
+    /// The warp and the frequencies.
+    shape: Buffer,
+    gpu: &'a Gpu,
+    chunks: &'a [Chunk],
+    /// Each chunk's warped points.
+    latent: Vec<Buffer>,
+    /// The solve for the weights.
+    pub regression: Ridge,
+    ridge: f32,
+}
+
+impl<'a> Step<'a> {
+    /// Uploads a block.
+    pub fn new(gpu: &'a Gpu, block: &Block, chunks: &'a [Chunk], ridge: f32) -> Self {
+        let latent = chunks.iter().map(|chunk| gpu.zeros(8 * chunk.quads())).collect();
+        let regression = Ridge::new(gpu, FREQUENCIES, ridge);
+        Self { shape: gpu.upload(&block.shape), gpu, chunks, latent, regression, ridge }
+    }
+
+    /// Records the warp, and returns the features that it leads to.
+    pub fn record_warp(&self, program: &mut Program) -> Result<Vec<Design>> {
+        let mut designs = Vec::new();
+        for (index, chunk) in self.chunks.iter().enumerate() {
+            program.threads(self.on_chunk(wgsl!("paper/warp"), index), [chunk.quads(), 1, 1])?;
+            let features = self.on_chunk(wgsl!("paper/features"), index);
+            designs.push(Design { features, quads: chunk.quads(), targets: chunk.values.clone() });
+        }
+        Ok(designs)
+    }
+
+    /// Records the warp and the solve for the weights: equation 3.
+    pub fn record_solve(&self, program: &mut Program, passes: Passes) -> Result<()> {
+        let designs = self.record_warp(program)?;
+        self.regression.solve(program, &designs, passes)
+    }
+
+    /// Records the adjoint of the solve. It adds the loss's gradient to `gradient`.
+    pub fn record_gradient(
+        &self,
+        program: &mut Program,
+        passes: Passes,
+        gradient: &Buffer,
+    ) -> Result<()> {
+        let (weights, duals) = (&self.regression.weights, self.gpu.zeros(Block::WEIGHTS));
+        self.regression.solve_again(program, passes, &duals)?;
+
+        let rows = self.chunks.iter().map(|chunk| chunk.rows).sum::<usize>() as f32;
+        let slices = self.gpu.tuning().slices;
+        let adjoints = self.gpu.zeros::<f32>(16 * self.chunks[0].quads());
+        let shares = program.scratch(slices * Block::SHAPE);
+        for (index, chunk) in self.chunks.iter().enumerate() {
+            let backward = |kernel| {
+                let kernel = self.on_chunk(kernel, index).bind("adjoints", &adjoints);
+                kernel.bind("weights", weights).bind("duals", &duals)
+            };
+            let by_row = backward(wgsl!("paper/row_adjoint"))
+                .bind("targets", &chunk.values)
+                .set("misfit_rate", 2.0 / rows)
+                .set("weight_rate", 2.0 * (WEIGHT_DECAY - self.ridge / rows));
+            program.threads(by_row, [chunk.quads(), 1, 1])?;
+            let by_parameter =
+                backward(wgsl!("paper/gradient")).bind("shares", &shares).set("slices", slices);
+            program.threads(by_parameter, [slices, (HIDDEN + FREQUENCIES) / 4, 1])?;
+            sum(program, &shares, slices, Block::SHAPE, Total::add_to(gradient, 0))?;
+        }
+        Ok(())
+    }
+
+    /// Improves the warp and the frequencies by Adam.
+    pub fn descend(&self, steps: usize, progress: Progress) -> Result<()> {
+        let adam = Adam::new(self.gpu, &self.shape, LEARNING_RATE);
+        let record = |passes| {
+            let mut program = Program::new(self.gpu);
+            self.record_solve(&mut program, passes)?;
+            self.record_gradient(&mut program, passes, &adam.gradient)?;
+            adam.step(&mut program).map(|()| program)
+        };
+        let (quick, careful) = (record(Passes::One)?, record(Passes::Two)?);
+        let mut program = &careful;
+        for done in (0..steps).step_by(STEPS_BETWEEN_CHECKS) {
+            let burst = STEPS_BETWEEN_CHECKS.min(steps - done);
+            program.repeat(
+                burst,
+                progress.between(done as f64 / steps as f64, (done + burst) as f64 / steps as f64),
+            )?;
+            program = if self.regression.passes_needed(self.gpu)? == Passes::One {
+                &quick
+            } else {
+                &careful
+            };
+        }
+        Ok(())
+    }
+
+    /// Solves for the weights, and takes the block's prediction off the chunks' values.
+    pub fn settle(&self) -> Result<Block> {
+        let mut program = Program::new(self.gpu);
+        self.record_solve(&mut program, Passes::Two)?;
+        program.run()?;
+        let weights = self.gpu.download(&self.regression.weights)?;
+        let block = Block { shape: self.gpu.download(&self.shape)?, weights };
+        block.add_to(self.gpu, self.chunks, -1.0)?;
+        Ok(block)
+    }
+
+    fn on_chunk(&self, kernel: Kernel, index: usize) -> Kernel {
+        let chunk = &self.chunks[index];
+        kernel
+            .with(definition(&self.shape))
+            .bind("points", &chunk.points.buffer)
+            .bind("latent", &self.latent[index])
+            .set("rows", chunk.rows)
+            .set("quads", chunk.quads())
+    }
+}

@@ -1,0 +1,77 @@
+//! Every kernel variant that the product compiles is portable.
+
+use crate::support::*;
+use naga::back::{hlsl, msl, spv};
+use naga::valid::{Capabilities, ValidationFlags, Validator};
+use std::path::Path;
+use vekua::{FitOptions, Method, Samples};
+
+/// Runs every method in every dimension, so that the device has compiled all their kernels.
+fn exercise() {
+    for gpu in &tunings() {
+        for dims in 1..=4 {
+            let points = widen(&uniform(&mut seeded(0), 150 * dims));
+            let values: Vec<f64> =
+                points.chunks(dims).map(|p| (9.0 * p[0]).sin() + p[dims - 1].abs()).collect();
+            let samples = Samples::new(&points, dims, &values).unwrap();
+            for method in [Method::Paper, Method::Siren, Method::Grid] {
+                let options = FitOptions { method, steps: Some(1), ..FitOptions::default() };
+                vekua::fit(gpu, &samples, &options).unwrap().model.evaluate(gpu, &points).unwrap();
+            }
+        }
+    }
+}
+
+fn translate(wgsl: &str) -> Result<(), Box<dyn std::error::Error>> {
+    let module = naga::front::wgsl::parse_str(wgsl)?;
+    let mut capabilities = Capabilities::default();
+    capabilities.set(Capabilities::SUBGROUP, wgsl.contains("subgroupShuffle"));
+    let info = Validator::new(ValidationFlags::all(), capabilities).validate(&module)?;
+
+    let words = spv::write_vec(
+        &module,
+        &info,
+        &spv::Options { lang_version: (1, 3), ..Default::default() },
+        None,
+    )?;
+    assert_eq!(words[0], 0x0723_0203);
+
+    let options = msl::Options { lang_version: (2, 2), ..Default::default() };
+    let (_, metal) = msl::write_string(&module, &info, &options, &Default::default())?;
+    metal.entry_point_names.into_iter().collect::<Result<Vec<_>, _>>()?;
+
+    let options = hlsl::Options { shader_model: hlsl::ShaderModel::V6_0, ..Default::default() };
+    let direct = hlsl::Writer::new(String::new(), &options, &Default::default())
+        .write(&module, &info, None)?;
+    direct.entry_point_names.into_iter().collect::<Result<Vec<_>, _>>()?;
+    Ok(())
+}
+
+fn files(folder: &Path) -> Vec<std::path::PathBuf> {
+    let entries = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
+    entries.flat_map(|path| if path.is_dir() { files(&path) } else { vec![path] }).collect()
+}
+
+#[test]
+fn every_variant_validates_and_translates_to_spirv_msl_and_hlsl() {
+    exercise();
+    let compiled = gpu().compiled_sources();
+    for (variant, wgsl) in &compiled {
+        translate(wgsl).unwrap_or_else(|error| panic!("{variant}: {error}"));
+    }
+
+    // A file that `exercise` misses would escape the check above.
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("shaders");
+    for file in files(&root) {
+        let name = file
+            .strip_prefix(&root)
+            .unwrap()
+            .with_extension("")
+            .to_string_lossy()
+            .replace('\\', "/");
+        let optional =
+            name.ends_with("subgroup") && gpu().tuning().sharing != vekua::gpu::Sharing::Subgroup;
+        let used = compiled.iter().any(|(variant, _)| variant.split(' ').any(|part| part == name));
+        assert!(used || optional || name.starts_with("lib/"), "no test compiles {name}");
+    }
+}
