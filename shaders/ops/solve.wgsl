@@ -1,5 +1,5 @@
 // x = W_0 .. W_last W_last^T .. W_first^T b with the inverse factors of `cholesky.wgsl`, a
-// workgroup for each system. A `first` above 0 means that b has passed the earlier ones already.
+// workgroup for each b. A `first` above 0 means that b has passed the earlier ones already.
 
 var<storage> factors: array<mat4x4f>;
 var<storage> right_sides: array<vec4f>;
@@ -13,9 +13,14 @@ var<uniform> right_offset: u32;
 var<workgroup> vector: array<vec4f, THREADS>;
 
 @compute @workgroup_size(THREADS)
-fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+fn main(
+    @builtin(workgroup_id) group: vec3u,
+    @builtin(num_workgroups) groups: vec3u,
+    @builtin(local_invocation_index) thread: u32,
+) {
     let i = min(thread, side - 1u);
-    var x = right_sides[right_offset + group.x * side + i];
+    let at = (group.x * groups.y + group.y) * side + i;
+    var x = right_sides[right_offset + at];
     for (var step = first; step <= 2u * last + 1u; step++) {
         vector[thread] = x;
         workgroupBarrier();
@@ -33,6 +38,6 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
         workgroupBarrier();
     }
     if thread < side {
-        solutions[group.x * side + i] = x;
+        solutions[at] = x;
     }
 }

@@ -5,12 +5,18 @@
 //
 //   dloss/dF = p w^T + q u^T,    p = -(2 r / n + c F u),    q = c r.
 //
+// On ill-conditioned features w and u are large, and merely rounding them to f32 moves r and F u
+// enough to spoil the gradient. With REFINED, both come from `misfit.wgsl` and are corrected here.
+//
 // Each row's adjoint is the block (p, q, dloss/dRe z, dloss/dIm z).
 
 var<storage> latent: array<Latent>;
 var<storage> targets: array<vec4f>;
 var<storage> weights: array<vec4f>;
 var<storage> duals: array<vec4f>;
+var<storage> misfits: array<mat2x4f>;
+// What w lacks, then what u lacks.
+var<storage> corrections: array<vec4f>;
 var<storage, read_write> adjoints: array<mat4x4f>;
 var<uniform> rows: u32;
 var<uniform> misfit_rate: f32;
@@ -31,14 +37,22 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let z = latent[id.x];
     var fitted = mat4x4f();
     var dual = mat4x4f();
+    var correction = mat2x4f();
     for (var k = 0u; k < FREQUENCIES; k++) {
         let omega = frequency(k);
         let b = basis(z, omega);
         fitted += combination(b, omega, weights[k]);
         dual += combination(b, omega, duals[k]);
+        if REFINED {
+            correction += b * mat2x4f(corrections[k], corrections[FREQUENCIES + k]);
+        }
     }
     let real = real_rows(id.x, rows);
-    let residual = targets[id.x] - fitted[0];
+    var residual = targets[id.x] - fitted[0];
+    if REFINED {
+        residual = misfits[id.x][0] - correction[0];
+        dual[0] = misfits[id.x][1] + correction[1];
+    }
     let p = -real * (misfit_rate * residual + weight_rate * dual[0]);
     let q = real * weight_rate * residual;
     let radial = (p * fitted[3] + q * dual[3]) / modulus(z);

@@ -65,7 +65,7 @@ pub fn kernels(gpu: &Gpu, progress: Progress) -> Result<Report> {
             factors.factor(program, &stored.buffer, 0, shift)
         }),
         ("Cholesky solve", SYSTEMS * 2 * FEATURES * FEATURES, "FLOP", &|program| {
-            factors.solve(program, (&stored.buffer, 0), 0..=0, &result.buffer)
+            factors.solve(program, (&stored.buffer, 0), 0..=0, &gpu.zeros(SYSTEMS * FEATURES))
         }),
         ("adjoint of solve, basis and warp", ROWS, "row", &|program| {
             step.record_gradient(program, Passes::Two, &result.buffer)

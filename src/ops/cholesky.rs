@@ -51,11 +51,12 @@ impl Factors {
             .set("stage", stage)
             .set("fixed_shift", shift.fixed)
             .set("trace_shift", shift.of_trace);
-        self.record(program, kernel, self.side.div_ceil(rows))
+        program.workgroups(self.complete(kernel, self.side.div_ceil(rows)), [self.batch, 1, 1])
     }
 
     /// Solves every system with the stages up to the range's end. The right sides lie in a buffer
     /// from an offset on, and the stages before the range's start have whitened them already.
+    /// Each system has as many right sides as `solutions` has room for.
     pub fn solve(
         &self,
         program: &mut Program,
@@ -69,7 +70,8 @@ impl Factors {
             .set("right_offset", offset / 4)
             .set("first", *stages.start())
             .set("last", *stages.end());
-        self.record(program, kernel, self.side)
+        let sides_each = solutions.length() / (4 * self.side * self.batch);
+        program.workgroups(self.complete(kernel, self.side), [self.batch, sides_each, 1])
     }
 
     /// The first factor of the first system. Its blocks on and above the diagonal are `W`.
@@ -92,12 +94,11 @@ impl Factors {
         Ok(if failed == 0 { f32::from_bits(trace) * inverse_trace } else { f32::INFINITY })
     }
 
-    fn record(&self, program: &mut Program, kernel: Kernel, threads: usize) -> Result<()> {
-        let kernel = kernel
+    fn complete(&self, kernel: Kernel, threads: usize) -> Kernel {
+        kernel
             .constant("THREADS", threads.next_multiple_of(8))
             .bind("factors", &self.blocks)
             .set("side", self.side)
-            .set("stages", self.stages);
-        program.workgroups(kernel, [self.batch, 1, 1])
+            .set("stages", self.stages)
     }
 }

@@ -70,9 +70,16 @@ impl Ridge {
         self.factors.solve(program, right_side, last..=last, &self.weights)
     }
 
-    /// Records `(F^T F + ridge I)^-1 w`, which is all that the solve's adjoint needs.
-    pub fn solve_again(&self, program: &mut Program, passes: Passes, to: &Buffer) -> Result<()> {
-        self.factors.solve(program, (&self.weights, 0), 0..=passes as usize, to)
+    /// Records `(F^T F + ridge I)^-1` times some vectors, which is all that the solve's adjoint needs.
+    pub fn apply_inverse(
+        &self,
+        program: &mut Program,
+        passes: Passes,
+        vectors: &Buffer,
+    ) -> Result<Buffer> {
+        let results = program.gpu().zeros(vectors.length());
+        self.factors.solve(program, (vectors, 0), 0..=passes as usize, &results)?;
+        Ok(results)
     }
 
     /// The passes that features like those of the last solve need.

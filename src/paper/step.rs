@@ -56,25 +56,51 @@ impl<'a> Step<'a> {
         passes: Passes,
         gradient: &Buffer,
     ) -> Result<()> {
-        let (weights, duals) = (&self.regression.weights, self.gpu.zeros(Block::WEIGHTS));
-        self.regression.solve_again(program, passes, &duals)?;
+        let duals = self.regression.apply_inverse(program, passes, &self.regression.weights)?;
+        let misfits: Vec<Buffer> =
+            self.chunks.iter().map(|it| self.gpu.zeros(8 * it.quads())).collect();
+        let slices = self.gpu.tuning().slices;
+        let shares = program.scratch(slices * Block::SHAPE);
+        let backward = |kernel, index: usize| {
+            self.on_chunk(kernel, index)
+                .bind("targets", &self.chunks[index].values)
+                .bind("weights", &self.regression.weights)
+                .bind("duals", &duals)
+                .bind("misfits", &misfits[index])
+                .bind("shares", &shares)
+                .set("slices", slices)
+        };
+
+        let mut corrections = self.gpu.zeros(2 * Block::WEIGHTS);
+        if passes == Passes::Two {
+            for (index, chunk) in self.chunks.iter().enumerate() {
+                program.threads(backward(wgsl!("paper/misfit"), index), [chunk.quads(), 1, 1])?;
+                let defect = backward(wgsl!("paper/defect"), index)
+                    .set("chunk", index)
+                    .set("ridge", self.ridge);
+                program.threads(defect, [slices, FREQUENCIES / 4, 1])?;
+                sum(
+                    program,
+                    &shares,
+                    slices,
+                    corrections.length(),
+                    Total::of_chunk(&corrections, index),
+                )?;
+            }
+            corrections = self.regression.apply_inverse(program, passes, &corrections)?;
+        }
 
         let rows = self.chunks.iter().map(|chunk| chunk.rows).sum::<usize>() as f32;
-        let slices = self.gpu.tuning().slices;
         let adjoints = self.gpu.zeros::<f32>(16 * self.chunks[0].quads());
-        let shares = program.scratch(slices * Block::SHAPE);
         for (index, chunk) in self.chunks.iter().enumerate() {
-            let backward = |kernel| {
-                let kernel = self.on_chunk(kernel, index).bind("adjoints", &adjoints);
-                kernel.bind("weights", weights).bind("duals", &duals)
-            };
-            let by_row = backward(wgsl!("paper/row_adjoint"))
-                .bind("targets", &chunk.values)
+            let by_row = backward(wgsl!("paper/row_adjoint"), index)
+                .constant("REFINED", passes == Passes::Two)
+                .bind("corrections", &corrections)
+                .bind("adjoints", &adjoints)
                 .set("misfit_rate", 2.0 / rows)
                 .set("weight_rate", 2.0 * (WEIGHT_DECAY - self.ridge / rows));
             program.threads(by_row, [chunk.quads(), 1, 1])?;
-            let by_parameter =
-                backward(wgsl!("paper/gradient")).bind("shares", &shares).set("slices", slices);
+            let by_parameter = backward(wgsl!("paper/gradient"), index).bind("adjoints", &adjoints);
             program.threads(by_parameter, [slices, (HIDDEN + FREQUENCIES) / 4, 1])?;
             sum(program, &shares, slices, Block::SHAPE, Total::add_to(gradient, 0))?;
         }

@@ -103,9 +103,10 @@ fn the_solve_matches_f64_on_ill_conditioned_features() {
 
 #[test]
 fn the_gradient_matches_finite_differences_in_each_group() {
-    // The last case has a condition number near 1e9, and rounding its features to f32 shows.
+    // The last two cases have condition numbers near 1e9, and in 1-D two thirds of the
+    // features are dependent.
     for (rows, dims, frequency, tolerance) in
-        [(203, 4, 12.0, 1e-3), (301, 2, 30.0, 1e-3), (402, 2, 5.0, 5e-2)]
+        [(203, 4, 12.0, 1e-4), (301, 2, 30.0, 1e-4), (402, 2, 5.0, 5e-3), (403, 1, 15.0, 5e-2)]
     {
         let (block, points, values) = problem(rows, dims, frequency);
         let gradients = tunings().map(|gpu| {
@@ -139,6 +140,7 @@ fn the_gradient_matches_finite_differences_in_each_group() {
                 finite_differences(&shape, &indices, 1e-6, |shape| loss(shape, &points, &targets));
             for gradient in &gradients {
                 let found: Vec<f64> = indices.iter().map(|&index| gradient[index]).collect();
+
                 assert_close(&found, &expected, tolerance, &format!("{group} with {rows} rows"));
             }
         }
