@@ -52,7 +52,8 @@ impl Eval {
         };
 
         let columns = model.value_names();
-        let output = Output { sites, coordinates: model.coordinates(), columns: &columns };
+        let output =
+            Output { sites, coordinates: model.coordinates(), columns: &columns, crs: None };
         formats::check_field(&self.output, &output)?;
         let gpu = terminal.gpu()?;
         terminal.with_bar("evaluating", |progress| {

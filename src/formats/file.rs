@@ -19,6 +19,18 @@ impl From<io::Error> for Failure {
     }
 }
 
+/// An encoder is given valid content, so what stops it is the disk.
+macro_rules! disk_failures {
+    ($($error:ty),*) => {$(
+        impl From<$error> for Failure {
+            fn from(error: $error) -> Self {
+                Self::Disk(io::Error::other(error))
+            }
+        }
+    )*};
+}
+disk_failures!(gif::EncodingError, image::ImageError, tiff::TiffError);
+
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         Self::Content(error)
@@ -39,10 +51,15 @@ pub(super) fn read<T>(path: &Path, reader: impl FnOnce(File) -> Result<T>) -> Re
         }
         opened => opened.map_err(unreadable),
     };
-    open().and_then(reader).map_err(|error| match error {
+    open().and_then(reader).map_err(|error| blame(path, error))
+}
+
+/// Puts a file's name before a refusal.
+pub(super) fn blame(path: &Path, error: Error) -> Error {
+    match error {
         Error::Input(message) => Error::Input(format!("{}: {message}", path.display())),
         other => other,
-    })
+    }
 }
 
 pub(super) fn unreadable(error: io::Error) -> Error {
@@ -125,9 +142,7 @@ pub fn write_text(path: &Path, text: &str) -> Result<()> {
 
 /// Writes a PNG.
 pub fn write_picture(path: &Path, picture: &RgbImage) -> Result<()> {
-    write_whole(path, |sink| {
-        Ok(picture.write_to(sink, ImageFormat::Png).map_err(io::Error::other)?)
-    })
+    write_whole(path, |sink| Ok(picture.write_to(sink, ImageFormat::Png)?))
 }
 
 /// The extension in lower case, or nothing.

@@ -1,8 +1,10 @@
-//! Tables in, fields and models out. No other module opens a file.
+//! Tables and pictures in; fields, animations and models out. No other module opens a file.
 //!
 //! Every output appears whole or not at all, and a failure leaves an earlier file untouched.
 
+mod animation;
 mod archive;
+mod crs;
 mod dates;
 mod field;
 mod file;
@@ -10,7 +12,9 @@ mod points;
 mod samples;
 mod table;
 
+pub use animation::write_animation;
 pub use archive::{FORMAT_VERSION, read_archive, write_archive};
+pub use crs::Crs;
 pub use field::{MAX_PIXELS, Output, Sites, check_field, write_field};
 pub use file::{check_writable, create_folder, write_picture, write_text};
 pub use points::{parse_position, position_text, read_points};

@@ -12,9 +12,10 @@ const COMMON_NODATA: [f64; 5] = [-999.0, -999.25, -9999.0, -32768.0, -99999.0];
 /// Which columns to read, each by its name in any letter case or by its number from 1.
 #[derive(Clone, Debug, Default)]
 pub struct Selection {
-    /// The coordinates. If empty, the columns of numbers or dates before the values.
+    /// The coordinates. If empty, the columns of numbers or dates before the values, or a
+    /// picture's `x` and `y`.
     pub coords: Vec<String>,
-    /// The values. If empty, the last column of numbers.
+    /// The values. If empty, the last column of numbers, or all levels of a picture.
     pub values: Vec<String>,
     /// The column of standard errors.
     pub sigma: Option<String>,
@@ -29,13 +30,13 @@ pub struct Loaded {
     pub samples: Samples,
     /// The number of rows that lacked a number in a chosen column.
     pub dropped_rows: usize,
-    /// Each sample's line in the file, or its row in an array, from 1.
+    /// Each sample's line in the file, its row in an array or its pixel in reading order, from 1.
     pub lines: Vec<u32>,
     /// Warnings for the user.
     pub notes: Vec<String>,
 }
 
-/// Reads a text table or an NPY array.
+/// Reads a text table, an NPY array or a PNG.
 pub fn read_samples(path: &Path, selection: &Selection) -> Result<Loaded> {
     let mut loaded = file::read(path, |file| {
         let table = Table::open(file, path)?;
@@ -60,10 +61,17 @@ fn load(table: Table, roles: &Roles, selection: &Selection) -> Result<Loaded> {
     let (mut points, mut values, mut sigma, mut lines) = (vec![], vec![], vec![], vec![]);
     let mut gaps = vec![0; chosen.len()];
     let place = if table.is_text() { "line" } else { "row" };
+    let picture = table.is_picture();
     table.read(&chosen, &mut |line, row| {
-        let gap = row.iter().zip(&columns).position(|(number, column)| {
-            number.is_nan() || nodata.contains(number) && column.kind != Kind::Dates
-        });
+        let missing = |&at: &usize| {
+            row[at].is_nan() || nodata.contains(&row[at]) && columns[at].kind != Kind::Dates
+        };
+        let gap = if picture {
+            // A marker of 0 means black: neither pure red, nor the first row and column.
+            (coordinates.len()..row.len()).all(|at| missing(&at)).then_some(coordinates.len())
+        } else {
+            (0..row.len()).find(missing)
+        };
         if let Some(gap) = gap {
             gaps[gap] += 1;
             return Ok(());
@@ -123,6 +131,12 @@ impl Roles {
             values: find(&selection.values)?,
             sigma: selection.sigma.as_ref().map(|key| table.find(key)).transpose()?,
         };
+        if table.is_picture() && roles.coords.is_empty() {
+            roles.coords = roles.unused(0..2);
+        }
+        if table.is_picture() && roles.values.is_empty() {
+            roles.values = roles.unused(2..table.columns.len());
+        }
         let mut free = roles.unused(table.usable());
         if roles.values.is_empty() {
             roles.values.extend(free.pop());

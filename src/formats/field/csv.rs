@@ -1,22 +1,13 @@
 //! A header, then each site's coordinates and values.
 
-use super::{Evaluate, Output, Sites, finite_range};
+use super::notation::Notation;
+use super::{Evaluate, Output, Rows, Sites};
 use crate::formats::dates;
 use crate::formats::file::{Sink, Written};
 use rayon::prelude::*;
 use std::io::Write;
 
 const ROWS_PER_TASK: usize = 4096;
-/// Enough to tell any two single-precision numbers apart.
-const SINGLE_DIGITS: f64 = 9.0;
-
-/// How the numbers of a column are written.
-#[derive(Clone, Copy)]
-enum Notation {
-    Exact,
-    Digits(f64),
-    Date(&'static str),
-}
 
 pub(super) fn write(sink: &mut Sink, output: &Output, evaluate: &mut Evaluate) -> Written {
     let names = output.coordinates.iter().map(|coordinate| &coordinate.name).chain(output.columns);
@@ -24,9 +15,9 @@ pub(super) fn write(sink: &mut Sink, output: &Output, evaluate: &mut Evaluate) -
 
     let (dims, width) = (output.coordinates.len(), output.columns.len());
     let coordinates: Vec<_> = (0..dims).map(|axis| coordinate_notation(output, axis)).collect();
-    output.for_each_batch(evaluate, |points, values| {
+    output.for_each_batch(Rows::Rising, evaluate, |points, values| {
         let columns =
-            (0..width).map(|column| value_notation(values[column..].iter().step_by(width)));
+            (0..width).map(|column| Notation::for_values(values[column..].iter().step_by(width)));
         let notations: Vec<_> = coordinates.iter().copied().chain(columns).collect();
         let format = |(points, values): (&[f64], &[f64])| {
             let mut text = Vec::with_capacity(20 * (points.len() + values.len()));
@@ -68,40 +59,5 @@ fn coordinate_notation(output: &Output, axis: usize) -> Notation {
             let axis = grid.axes()[axis];
             Notation::Date(dates::pattern((0..axis.nodes).map(|node| axis.node(node))))
         }
-    }
-}
-
-/// Single precision relative to the values' spread, plus the digits that their offset takes up.
-fn value_notation<'a>(values: impl Iterator<Item = &'a f64>) -> Notation {
-    let (low, high) = finite_range(values);
-    let offset_digits = (low.abs().max(high.abs()) / (high - low)).log10().round();
-    match SINGLE_DIGITS + offset_digits.max(0.0) {
-        digits @ ..=15.0 => Notation::Digits(digits),
-        _ => Notation::Exact,
-    }
-}
-
-impl Notation {
-    fn write(self, number: f64, text: &mut Vec<u8>) {
-        let number = match self {
-            _ if number.is_nan() => return,
-            Self::Date(pattern) if let Some(date) = dates::format(number, pattern) => {
-                return text.extend_from_slice(date.as_bytes());
-            }
-            Self::Digits(digits) => round(number, digits),
-            _ => number,
-        };
-        text.extend_from_slice(zmij::Buffer::new().format(number).as_bytes());
-    }
-}
-
-/// Keeps `digits` significant digits. Only powers of ten up to 1e22 are exact enough to do so.
-fn round(number: f64, digits: f64) -> f64 {
-    match digits - 1.0 - number.abs().log10().floor() {
-        decimals @ 0.0..=22.0 => {
-            let scale = 10f64.powi(decimals as i32);
-            (number * scale).round() / scale
-        }
-        _ => number,
     }
 }

@@ -1,13 +1,19 @@
 //! A field's values at points or on a grid. Each format is one file here and one arm of [`writer`].
 
+mod asc;
 mod csv;
+mod notation;
 mod npy;
 mod png;
+mod tif;
+mod vti;
+mod xml;
 
 pub use png::MAX_PIXELS;
 
+use super::Crs;
 use super::file::{self, Sink, Written};
-use crate::data::{Coordinate, Grid};
+use crate::data::{Axis, Coordinate, Grid};
 use crate::error::{Error, Result, refuse};
 use std::borrow::Cow;
 use std::path::Path;
@@ -32,6 +38,17 @@ pub struct Output<'a> {
     pub coordinates: &'a [Coordinate],
     /// The names of the values at each place.
     pub columns: &'a [String],
+    /// The reference system of a grid's two varying axes, east and then north. A GeoTIFF holds it.
+    pub crs: Option<Crs>,
+}
+
+/// The order of the rows of a grid along two axes.
+#[derive(Clone, Copy, PartialEq)]
+enum Rows {
+    /// The sites' own order, which suits any sites.
+    Rising,
+    /// The largest y first, as rasters have it.
+    Falling,
 }
 
 type Evaluate<'a> = dyn FnMut(&[f64]) -> Result<Vec<f64>> + 'a;
@@ -66,19 +83,61 @@ fn writer(path: &Path, output: &Output) -> Result<Writer> {
             path.display()
         );
     }
-    let (write, obstacle): (Writer, _) = match file::extension(path).as_str() {
-        "csv" => (csv::write, None),
-        "npy" => (npy::write, None),
-        "png" => (png::write, png::obstacle(output)),
-        _ => refuse!("{}: the extension names no format; use .csv, .npy or .png", path.display()),
+    let (write, suitable): (Writer, _) = match file::extension(path).as_str() {
+        "csv" => (csv::write, Ok(())),
+        "npy" => (npy::write, Ok(())),
+        "asc" => (asc::write, asc::check(output)),
+        "tif" | "tiff" => (tif::write, tif::check(output)),
+        "vti" => (vti::write, vti::check(output)),
+        "png" => (png::write, png::check(output)),
+        _ => refuse!(
+            "{}: the extension names no format; use .csv, .npy, .asc, .tif, .vti or .png",
+            path.display()
+        ),
     };
-    match obstacle {
-        Some(obstacle) => refuse!("{}: {obstacle}", path.display()),
-        None => Ok(write),
-    }
+    suitable.map(|()| write).map_err(|error| file::blame(path, error))
 }
 
 impl Output<'_> {
+    /// The horizontal and the vertical axis of a raster.
+    fn plane(&self) -> Result<[Axis; 2]> {
+        match self.sites {
+            Sites::Grid(grid) if let [x, y] = grid.varying()[..] => {
+                Ok([grid.axes()[x], grid.axes()[y]])
+            }
+            _ => refuse!(
+                "this format needs a grid with two or more nodes along exactly two axes; use \
+                 --grid or --spacing, with --slice for other coordinates, or write .csv or .npy"
+            ),
+        }
+    }
+
+    fn check_one_column(&self) -> Result<()> {
+        if self.columns.len() > 1 {
+            refuse!(
+                "this format holds one column, not {}; write .tif, .csv or .npy",
+                self.columns.join(", ")
+            );
+        }
+        Ok(())
+    }
+
+    /// A format that places nodes by their spacing needs one.
+    fn check_spacing(&self) -> Result<()> {
+        if let Sites::Grid(grid) = self.sites
+            && let Some(&flat) = grid.varying().iter().find(|&&at| grid.axes()[at].spacing() == 0.0)
+        {
+            let name = &self.coordinates[flat].name;
+            refuse!("the grid has no extent along {name}; give it one with --bounds");
+        }
+        Ok(())
+    }
+
+    /// The size of one column's values as doubles.
+    fn column_bytes(&self) -> u64 {
+        self.extents().iter().product::<usize>() as u64 * size_of::<f64>() as u64
+    }
+
     /// The number of sites along each varying axis, the fastest first.
     fn extents(&self) -> Vec<usize> {
         match self.sites {
@@ -90,6 +149,7 @@ impl Output<'_> {
     /// Passes the points and values of every site to `consume`, in order.
     fn for_each_batch(
         &self,
+        rows: Rows,
         evaluate: &mut Evaluate,
         mut consume: impl FnMut(&[f64], &[f64]) -> Written,
     ) -> Written {
@@ -98,6 +158,14 @@ impl Output<'_> {
             let end = (start + BATCH_POINTS).min(sites);
             let points = match self.sites {
                 Sites::Points(points) => Cow::from(&points[start * dims..end * dims]),
+                Sites::Grid(grid) if rows == Rows::Falling => {
+                    let [x, y] = self.plane()?;
+                    let (mut points, vertical) = (grid.points(start..end), grid.varying()[1]);
+                    for (point, node) in points.chunks_mut(dims).zip(start..) {
+                        point[vertical] = y.node(y.nodes - 1 - node / x.nodes);
+                    }
+                    points.into()
+                }
                 Sites::Grid(grid) => grid.points(start..end).into(),
             };
             consume(&points, &self.values(&points, evaluate)?)?;

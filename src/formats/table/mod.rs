@@ -1,9 +1,10 @@
-//! Tables of either kind, text or NPY: first their columns, then the chosen columns' rows.
+//! Tables of any kind, text, NPY or PNG: first their columns, then the chosen columns' rows.
 
 mod cell;
 mod dialect;
 mod layout;
 mod npy;
+mod png;
 mod records;
 mod text;
 
@@ -69,13 +70,16 @@ pub(super) struct Table {
 enum Body {
     Text(Box<text::Rows>),
     Npy(Box<npy::Rows>),
+    Png(png::Rows),
 }
 
 impl Table {
     pub fn open(file: File, path: &Path) -> Result<Self> {
         let mut reader = BufReader::with_capacity(1 << 16, file);
         let start = reader.fill_buf().map_err(unreadable)?;
-        if start.starts_with(b"\x93NUMPY") || file::extension(path) == "npy" {
+        if start.starts_with(png::SIGNATURE) {
+            png::open(reader)
+        } else if start.starts_with(b"\x93NUMPY") || file::extension(path) == "npy" {
             npy::open(reader)
         } else {
             text::open(reader)
@@ -84,6 +88,11 @@ impl Table {
 
     pub fn is_text(&self) -> bool {
         matches!(self.body, Body::Text(_))
+    }
+
+    /// Whether the columns are a pixel's x, its y and its levels.
+    pub fn is_picture(&self) -> bool {
+        matches!(self.body, Body::Png(_))
     }
 
     /// The columns that a default choice counts.
@@ -141,6 +150,7 @@ impl Table {
         match self.body {
             Body::Text(rows) => rows.read(&self.columns, &choice, sink),
             Body::Npy(rows) => rows.read(&choice, sink),
+            Body::Png(rows) => rows.read(&choice, sink),
         }
     }
 }

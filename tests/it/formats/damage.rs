@@ -57,6 +57,28 @@ proptest! {
     }
 
     #[test]
+    fn pictures(bytes in damaged(flag())) {
+        match load(bytes) {
+            Ok(loaded) => prop_assert_eq!(loaded.samples, load(flag()).unwrap().samples),
+            Err(error) => prop_assert!(matches!(error, Error::Input(_))),
+        }
+    }
+
+    #[test]
+    fn pictures_with_wrong_content_and_right_checksums(
+        size in [0..4u32, 0..4u32],
+        depth in select(&[1, 2, 4, 8, 16][..]),
+        colour in select(&[0, 2, 3, 3, 4, 6][..]),
+        palette in select(&[0, 1, 4, 6, 768, 771][..]),
+        transparency in prop::collection::vec(0..2u8, 0..7),
+        rows in prop::collection::vec(0..5u8, 0..80),
+    ) {
+        let chunks = [("PLTE", &vec![7; palette][..]), ("tRNS", &transparency)];
+        let loaded = load(png(size, [depth, colour], &chunks, &rows));
+        prop_assert!(matches!(loaded, Ok(_) | Err(Error::Input(_))));
+    }
+
+    #[test]
     fn archives(bytes in damaged(model().1)) {
         match with_file(bytes, read_archive) {
             Ok(archive) => prop_assert_eq!(archive, model().0),
