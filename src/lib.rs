@@ -32,6 +32,8 @@ pub mod bench;
 #[doc(hidden)]
 pub mod gpu;
 #[doc(hidden)]
+pub mod math;
+#[doc(hidden)]
 pub mod network;
 #[doc(hidden)]
 pub mod ops;

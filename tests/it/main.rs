@@ -2,6 +2,7 @@
 
 mod command;
 mod device;
+mod expression;
 mod formats;
 mod network;
 mod ops;

@@ -1,0 +1,30 @@
+//! Formulas that users type.
+
+mod parse;
+mod tree;
+
+use crate::error::Result;
+
+/// The most characters that an expression can have. It bounds the depth of the tree too.
+pub const MAX_EXPRESSION_LENGTH: usize = 4096;
+/// How deep brackets, calls, signs and powers can lie within each other.
+pub const MAX_NESTING: usize = 64;
+
+/// A formula in named variables, such as `exp(-x^2) * sin(pi*y)`.
+#[derive(Clone, Debug)]
+pub struct Expression(tree::Node);
+
+impl Expression {
+    /// Reads `text`, or says where it goes wrong.
+    ///
+    /// Letter case matters only to tell apart `variables` like `t` and `T`. Of two that are spelt
+    /// the same, the first is meant.
+    pub fn parse(text: &str, variables: &[&str]) -> Result<Self> {
+        parse::parse(text, variables).map(Self)
+    }
+
+    /// The value where the variables have `values`, in their order. A missing one counts as NaN.
+    pub fn evaluate(&self, values: &[f64]) -> f64 {
+        self.0.evaluate(values)
+    }
+}

@@ -1,0 +1,61 @@
+//! A parsed expression, and the operations that it can hold.
+
+/// An operator or a function. Its name and arity identify it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Operation<F> {
+    pub name: &'static str,
+    apply: F,
+}
+
+pub(super) type Unary = Operation<fn(f64) -> f64>;
+pub(super) type Binary = Operation<fn(f64, f64) -> f64>;
+
+pub(super) const NEGATION: Unary = Unary { name: "-", apply: |a| -a };
+pub(super) const POWER: Binary = Binary { name: "^", apply: f64::powf };
+pub(super) const SUMS: [Binary; 2] =
+    [Binary { name: "+", apply: |a, b| a + b }, Binary { name: "-", apply: |a, b| a - b }];
+pub(super) const PRODUCTS: [Binary; 2] =
+    [Binary { name: "*", apply: |a, b| a * b }, Binary { name: "/", apply: |a, b| a / b }];
+
+pub(super) const UNARY_FUNCTIONS: &[Unary] = &[
+    Unary { name: "sin", apply: f64::sin },
+    Unary { name: "cos", apply: f64::cos },
+    Unary { name: "tan", apply: f64::tan },
+    Unary { name: "atan", apply: f64::atan },
+    Unary { name: "sinh", apply: f64::sinh },
+    Unary { name: "cosh", apply: f64::cosh },
+    Unary { name: "tanh", apply: f64::tanh },
+    Unary { name: "exp", apply: f64::exp },
+    Unary { name: "log", apply: f64::ln },
+    Unary { name: "sqrt", apply: f64::sqrt },
+    Unary { name: "abs", apply: f64::abs },
+    Unary { name: "step", apply: |a| f64::from(a >= 0.0) },
+    Unary { name: "j0", apply: libm::j0 },
+];
+pub(super) const BINARY_FUNCTIONS: &[Binary] = &[
+    Binary { name: "min", apply: f64::min },
+    Binary { name: "max", apply: f64::max },
+    Binary { name: "atan2", apply: f64::atan2 },
+];
+
+#[derive(Clone, Debug)]
+pub(super) enum Node {
+    Number(f64),
+    /// By its place among the variables.
+    Variable(usize),
+    Unary(Unary, Box<Node>),
+    Binary(Binary, Box<Node>, Box<Node>),
+}
+
+impl Node {
+    pub fn evaluate(&self, values: &[f64]) -> f64 {
+        match self {
+            Self::Number(number) => *number,
+            Self::Variable(index) => values.get(*index).copied().unwrap_or(f64::NAN),
+            Self::Unary(operation, a) => (operation.apply)(a.evaluate(values)),
+            Self::Binary(operation, a, b) => {
+                (operation.apply)(a.evaluate(values), b.evaluate(values))
+            }
+        }
+    }
+}
