@@ -1,14 +1,17 @@
 //! Smooth text, lines and dots, placed in pixels from the top left.
 
 use crate::error::{Error, Result};
-use image::{Rgb, RgbImage, imageops};
+use image::RgbImage;
 use plotters::prelude::*;
 use plotters::style::{FontStyle, register_font};
+use rayon::prelude::*;
 use std::fmt::Display;
 use std::sync::LazyLock;
 
 /// Plotters draws on whole pixels, so it is given finer ones, which are then averaged.
 const OVERSAMPLING: u32 = 3;
+/// One row of the fine pixels within a pixel.
+type Span = [[u8; 3]; OVERSAMPLING as usize];
 const FONT: &str = "DejaVu Sans";
 
 static FONT_LOADED: LazyLock<bool> = LazyLock::new(|| {
@@ -64,14 +67,30 @@ impl Canvas {
         if !*FONT_LOADED {
             return Err(failed("the font is unreadable"));
         }
-        let image =
-            RgbImage::from_pixel(width * OVERSAMPLING, height * OVERSAMPLING, Rgb([u8::MAX; 3]));
+        let mut image = RgbImage::new(width * OVERSAMPLING, height * OVERSAMPLING);
+        image.fill(u8::MAX);
         let em = (8.5 + f64::from(width.min(height)) / 70.0).round();
         Ok(Self { image, width: width.into(), height: height.into(), em })
     }
 
     pub fn finish(self) -> RgbImage {
-        imageops::thumbnail(&self.image, self.width as u32, self.height as u32)
+        const PARTS: u16 = (OVERSAMPLING * OVERSAMPLING) as u16;
+        let width = self.width as usize;
+        let mut picture = RgbImage::new(self.width as u32, self.height as u32);
+        let bands = self.image.par_chunks(width * size_of::<Span>() * OVERSAMPLING as usize);
+        picture.par_chunks_mut(3 * width).zip(bands).for_each(|(row, band)| {
+            let spans: &[Span] = bytemuck::cast_slice(band);
+            for (column, pixel) in row.as_chunks_mut().0.iter_mut().enumerate() {
+                let mut sum = [PARTS / 2; 3];
+                for line in 0..OVERSAMPLING as usize {
+                    for [red, green, blue] in spans[line * width + column] {
+                        sum = [sum[0] + red as u16, sum[1] + green as u16, sum[2] + blue as u16];
+                    }
+                }
+                *pixel = sum.map(|total| (total / PARTS) as u8);
+            }
+        });
+        picture
     }
 
     /// The width of text whose height is `size` times the ordinary one.
@@ -152,19 +171,20 @@ impl Canvas {
     }
 
     /// Colours each pixel of `area` by its centre's fractions of it, from the bottom left.
-    pub fn paint(&mut self, area: Area, colour: impl Fn([f64; 2]) -> Option<RGBColor>) {
-        for row in area.top as u32..area.bottom().min(self.height) as u32 {
-            for column in area.left as u32..area.right().min(self.width) as u32 {
-                let x = (f64::from(column) + 0.5 - area.left) / area.width;
-                let y = (area.bottom() - f64::from(row) - 0.5) / area.height;
+    pub fn paint(&mut self, area: Area, colour: impl Fn([f64; 2]) -> Option<RGBColor> + Sync) {
+        let width = self.width as usize;
+        let spans: &mut [Span] = bytemuck::cast_slice_mut(&mut self.image);
+        let bands = spans.par_chunks_mut(width * OVERSAMPLING as usize).enumerate();
+        bands.take(area.bottom() as usize).skip(area.top as usize).for_each(|(row, band)| {
+            let y = (area.bottom() - row as f64 - 0.5) / area.height;
+            for column in area.left as usize..width.min(area.right() as usize) {
+                let x = (column as f64 + 0.5 - area.left) / area.width;
                 let Some(RGBColor(red, green, blue)) = colour([x, y]) else { continue };
-                for part in 0..OVERSAMPLING * OVERSAMPLING {
-                    let x = column * OVERSAMPLING + part % OVERSAMPLING;
-                    let y = row * OVERSAMPLING + part / OVERSAMPLING;
-                    self.image.put_pixel(x, y, Rgb([red, green, blue]));
+                for line in 0..OVERSAMPLING as usize {
+                    band[line * width + column] = [[red, green, blue]; _];
                 }
             }
-        }
+        });
     }
 
     fn font(&self, size: f64) -> FontDesc<'static> {
