@@ -23,12 +23,15 @@
 pub mod data;
 mod error;
 pub mod formats;
+mod invert;
 mod model;
 mod progress;
 
 // Open to the command and the tests. They are not part of the library's promise.
 #[doc(hidden)]
 pub mod bench;
+#[doc(hidden)]
+pub mod cascade;
 #[doc(hidden)]
 pub mod gpu;
 #[doc(hidden)]
@@ -46,5 +49,9 @@ pub use data::Samples;
 pub use error::{Error, Result};
 #[doc(inline)]
 pub use gpu::{Adapter, AdapterKind, Gpu, adapters};
-pub use model::{ColumnReport, Fit, FitOptions, Method, Model, fit, fit_with_progress};
+pub use invert::{Equation, Inversion, invert};
+pub use model::{
+    ColumnReport, Coverage, Fit, FitOptions, Method, Model, Outliers, Quantity, WaveReport, fit,
+    fit_with_progress,
+};
 pub use progress::Progress;

@@ -1,71 +1,81 @@
-// A + shift I = L L^T, a workgroup for each matrix. Only the lower blocks of A are read.
+// A = L L^T for a batch of matrices, by a team of threads for each. The caller defines
 //
-// The factor holds L below its diagonal blocks, and W = L^-T on and above them. W is what the
-// elimination makes of an identity placed under A, so thread i works on row i of L until the
-// diagonal and on row i of W from there on, and no thread idles.
+//   fn begin(system: u32)
+//   fn entry(i: u32, j: u32) -> mat4x4f      for j <= i
+//
+// Rows of A from `side` on are right sides, which become (L^-1 b)^T. The factor holds L below its
+// diagonal blocks, and their pivots on them. With INVERSE, W = L^-T takes the diagonal and the upper
+// half instead: it is what elimination makes of an identity placed under A.
 
-var<storage> matrices: array<mat4x4f>;
 var<storage, read_write> factors: array<mat4x4f>;
-var<storage, read_write> outcomes: array<Outcome>;
+// 0, or the first column, counted from 1, whose pivot failed.
+var<storage, read_write> status: array<u32>;
+var<uniform> systems: u32;
 var<uniform> side: u32;
+var<uniform> height: u32;
 var<uniform> stage: u32;
 var<uniform> stages: u32;
-var<uniform> fixed_shift: f32;
-var<uniform> trace_shift: f32;
-
-struct Outcome {
-    // 0, or the first column, counted from 1, whose pivot failed.
-    failed: u32,
-    trace: f32,
-}
 
 // A pivot this far below its diagonal entry is rounding error.
 const CANCELLED = 2e-7;
 
-// A thread takes ROWS rows, which share the loads of the pivot's row.
-@compute @workgroup_size(THREADS)
-fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let input = group.x * side * side;
-    let slot = group.x * stages + stage;
-    let output = slot * side * side;
-
-    var outcome = Outcome();
-    for (var j = 0u; j < side; j++) {
-        outcome.trace += total(diagonal(matrices[input + j * side + j]));
-    }
-    let shift = IDENTITY * (fixed_shift + trace_shift * outcome.trace);
-
-    for (var j = 0u; j < side; j++) {
-        var corner = matrices[input + j * side + j] + shift;
-        let least = CANCELLED * diagonal(corner);
-        var own = array<mat4x4f, ROWS>();
-        // Every thread updates the diagonal block too, which saves a barrier.
-        for (var k = 0u; k < j; k++) {
-            let across = transpose(factors[output + j * side + k]);
-            corner -= transpose(across) * across;
-            @unroll for (var row = 0u; row < ROWS; row++) {
-                let i = row * THREADS + thread;
-                if (i > j && i < side) || i <= k {
-                    own[row] -= factors[output + i * side + k] * across;
-                }
+// Column j of ROWS rows, `first` and every TEAM-th after it, which share the loads of row j.
+fn eliminate(factor: u32, j: u32, first: u32, pivots: mat4x4f) {
+    var sums = array<mat4x4f, ROWS>();
+    for (var k = 0u; k < j; k++) {
+        let across = transpose(factors[factor + j * side + k]);
+        @unroll for (var row = 0u; row < ROWS; row++) {
+            let i = first + row * TEAM;
+            if (i > j && i < height) || i <= k {
+                sums[row] += factors[factor + i * side + k] * across;
             }
+        }
+    }
+    for (var i = first; i < min(first + ROWS * TEAM, height); i += TEAM) {
+        var start = only_if(i == j, IDENTITY);
+        if i > j {
+            start = entry(i, j);
+        }
+        factors[factor + i * side + j] = divide(start - only_if(i != j, sums[0]), pivots);
+        @unroll for (var next = 1u; next < ROWS; next++) {
+            sums[next - 1u] = sums[next];
+        }
+    }
+}
+
+@compute @workgroup_size(THREADS)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    // Spare threads stay for the barriers.
+    let working = id.x / TEAM < systems;
+    let system = min(id.x / TEAM, systems - 1u);
+    let slot = system * stages + stage;
+    let factor = slot * height * side;
+    begin(system);
+
+    var failed = 0u;
+    for (var j = 0u; j < side; j++) {
+        // Every thread factors the diagonal block, which saves a barrier.
+        var corner = entry(j, j);
+        let least = CANCELLED * diagonal(corner);
+        for (var k = 0u; k < j; k++) {
+            let block = factors[factor + j * side + k];
+            corner -= block * transpose(block);
         }
         let pivots = factor_block(corner, least);
-        @unroll for (var row = 0u; row < ROWS; row++) {
-            let i = row * THREADS + thread;
-            if i < side {
-                let start = only_if(i > j, matrices[input + i * side + j]) + only_if(i == j, IDENTITY);
-                factors[output + i * side + j] = (start + own[row]) * pivots.inverse;
-            }
-        }
         @unroll for (var c = 0u; c < 4u; c++) {
-            if outcome.failed == 0u && pivots.scales[c] == 0.0 {
-                outcome.failed = 4u * j + c + 1u;
-            }
+            failed = select(failed, 4u * j + c + 1u, failed == 0u && pivots[c][c] == 0.0);
         }
-        storageBarrier();
+        if working && id.x % TEAM == 0u && !INVERSE {
+            factors[factor + j * side + j] = pivots;
+        }
+        for (var first = select(j + 1u, 0u, INVERSE) + id.x % TEAM; working && first < height; first += ROWS * TEAM) {
+            eliminate(factor, j, first, pivots);
+        }
+        if TEAM > 1u {
+            storageBarrier();
+        }
     }
-    if thread == 0u {
-        outcomes[slot] = outcome;
+    if working && id.x % TEAM == 0u {
+        status[slot] = failed;
     }
 }

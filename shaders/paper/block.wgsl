@@ -1,4 +1,4 @@
-// One block of the Adaptive Vekua Cascade, for four rows at a time.
+// One block of the Adaptive Vekua Cascade, on the numbers of `lib/numbers.wgsl`.
 //
 // `block` holds two vectors for each hidden unit of the warp, its inner weights and
 // (bias, outer weight of Re z, outer weight of Im z, 0), then (Re w, Im w, 0, 0) for each frequency.
@@ -16,7 +16,7 @@ fn frequency(k: u32) -> vec2f {
 }
 
 fn hidden_angle(points: mat4x4f, inner: vec4f, rest: vec4f) -> vec4f {
-    return points * inner + rest.x;
+    return points * inner + constant(rest.x);
 }
 
 // Equation 1.
@@ -24,7 +24,7 @@ fn warp(points: mat4x4f) -> Latent {
     var shift = Latent();
     for (var unit = 0u; unit < HIDDEN; unit++) {
         let rest = block[2u * unit + 1u];
-        let hidden = sin_cos(hidden_angle(points, block[2u * unit], rest)).sin;
+        let hidden = oscillation(hidden_angle(points, block[2u * unit], rest)).sin;
         shift.re += rest.y * hidden;
         shift.im += rest.z * hidden;
     }
@@ -32,14 +32,14 @@ fn warp(points: mat4x4f) -> Latent {
 }
 
 fn modulus(z: Latent) -> vec4f {
-    return sqrt(z.re * z.re + z.im * z.im + 1e-30);
+    return root(times(z.re, z.re) + times(z.im, z.im) + constant(1e-20));
 }
 
 // Equation 2, for one frequency.
 fn basis(z: Latent, omega: vec2f) -> mat4x4f {
-    let wave = sin_cos(omega.x * z.re + omega.y * z.im);
+    let wave = oscillation(omega.x * z.re + omega.y * z.im);
     let size = modulus(z);
-    return mat4x4f(wave.sin, wave.cos, size * wave.sin, size * wave.cos);
+    return mat4x4f(wave.sin, wave.cos, times(size, wave.sin), times(size, wave.cos));
 }
 
 // The derivative of `basis` by its phase.

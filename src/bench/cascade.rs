@@ -1,6 +1,6 @@
 //! Table 1 and Figure 1 of "The Adaptive Vekua Cascade".
 
-use super::{Report, TASKS, Task};
+use super::{Report, TASKS, Task, curvature_error, mean_square, wavenumber_error};
 use crate::error::{Result, refuse};
 use crate::plot::{self, Chart, Label, Map, Palette, Panel, Series, Style};
 use crate::{FitOptions, Gpu, Method, Progress, fit_with_progress};
@@ -14,6 +14,8 @@ struct Run {
     seconds: f64,
     parameters: usize,
     prediction: Vec<f64>,
+    /// The relative errors of `u_xx` and of a recovered `k`.
+    inverse: Option<[f64; 2]>,
 }
 
 /// Fits `seeds` draws of the tasks with these letters by each method.
@@ -31,8 +33,21 @@ pub fn cascade(
     }
     let mut report = Report::new(
         "cascade",
-        &format!("Test mean squared error: the median and the range over {seeds} seeds."),
-        &["task", "method", "error", "range", "published", "seconds", "parameters", "published"],
+        &format!(
+            "Test mean squared error: the median and the range over {seeds} seeds. For task C also the\nmedian relative L2 errors of u_xx, and of k recovered from a noisy Helmholtz solution."
+        ),
+        &[
+            "task",
+            "method",
+            "error",
+            "range",
+            "published",
+            "seconds",
+            "parameters",
+            "published",
+            "u_xx",
+            "k",
+        ],
     );
     let mut panels = Vec::new();
     for (index, task) in tasks.iter().enumerate() {
@@ -71,9 +86,13 @@ fn run(
     let model = fit_with_progress(gpu, &samples, &options, progress)?.model;
     let seconds = start.elapsed().as_secs_f64();
     let prediction = model.evaluate(gpu, points)?;
-    let squares: f64 = prediction.iter().zip(exact).map(|(a, b)| (a - b).powi(2)).sum();
-    let error = squares / exact.len() as f64;
-    Ok(Run { error, seconds, parameters: model.parameters(), prediction })
+    let error = mean_square(&prediction, exact);
+    let inverse = if task.letter == 'C' && matches!(method, Method::Paper | Method::Auto) {
+        Some([curvature_error(gpu, task, &model, points)?, wavenumber_error(gpu, &options)?])
+    } else {
+        None
+    };
+    Ok(Run { error, seconds, parameters: model.parameters(), prediction, inverse })
 }
 
 fn tabulate(report: &mut Report, task: &Task, method: Method, runs: &[Run]) {
@@ -89,6 +108,11 @@ fn tabulate(report: &mut Report, task: &Task, method: Method, runs: &[Run]) {
         Method::Siren => (task.published[1], 8500),
         _ => (task.published[2], 840),
     };
+    let known = |error: f64| runs[0].inverse.map(|_| error);
+    let curvature = known(median(|run| run.inverse.unwrap_or_default()[0]));
+    let wavenumber = known(median(|run| run.inverse.unwrap_or_default()[1]));
+    let percent =
+        |error: Option<f64>| error.map_or(String::new(), |it| format!("{:.2}%", 100.0 * it));
     let cells = [
         format!("{} {}", task.letter, task.title),
         method.to_string(),
@@ -98,6 +122,8 @@ fn tabulate(report: &mut Report, task: &Task, method: Method, runs: &[Run]) {
         format!("{seconds:.2}"),
         parameters.to_string(),
         published_size.to_string(),
+        percent(curvature),
+        percent(wavenumber),
     ];
     let row = json!({
         "task": task.letter,
@@ -108,6 +134,8 @@ fn tabulate(report: &mut Report, task: &Task, method: Method, runs: &[Run]) {
         "median_seconds": seconds,
         "parameters": parameters as usize,
         "published_parameters": published_size,
+        "u_xx_error": curvature,
+        "k_error": wavenumber,
     });
     report.push(&cells, row);
 }
@@ -123,7 +151,7 @@ fn panel(task: &Task, title: String, values: &[f64], exact: &[f64]) -> Result<Pa
         };
         let series = vec![curve(exact, Style::Dots), curve(values, Style::Line)];
         let (x, y) = (label("x"), label("u"));
-        return Ok(Panel::Chart(Chart { title, x, y, logarithmic: false, series }));
+        return Ok(Panel::Chart(Chart { title, x, y, range: None, logarithmic: false, series }));
     }
     let range =
         exact.iter().fold([f64::MAX, f64::MIN], |[low, high], &u| [low.min(u), high.max(u)]);

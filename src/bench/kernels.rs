@@ -17,7 +17,7 @@ const SYSTEMS: usize = 64;
 const PARAMETERS: usize = 1 << 20;
 const SECONDS_EACH: f64 = 0.4;
 
-type Record<'a> = &'a dyn Fn(&mut Program) -> Result<()>;
+type Record<'a, 'gpu> = &'a dyn Fn(&mut Program<'gpu>) -> Result<()>;
 
 /// Times each kernel alone.
 pub fn kernels(gpu: &Gpu, progress: Progress) -> Result<Report> {
@@ -72,7 +72,7 @@ pub fn kernels(gpu: &Gpu, progress: Progress) -> Result<Report> {
         }),
         ("Adam", PARAMETERS, "weight", &|program| adam.step(program)),
         ("evaluation of a block", ROWS, "row", &|program| {
-            block.record_add_to(program, &chunks, 1.0)
+            block.adding(gpu, &chunks, 1.0, false).map(|it| *program = it)
         }),
     ];
     let mut report = Report::new(
@@ -99,7 +99,7 @@ pub fn kernels(gpu: &Gpu, progress: Progress) -> Result<Report> {
 }
 
 /// The wall and processor seconds of one run, after a run that compiles.
-fn time(gpu: &Gpu, record: Record) -> Result<(f64, f64)> {
+fn time<'gpu>(gpu: &'gpu Gpu, record: Record<'_, 'gpu>) -> Result<(f64, f64)> {
     let mut program = Program::new(gpu);
     record(&mut program)?;
     program.run()?;

@@ -28,12 +28,19 @@ enum Suite {
         #[arg(long, default_value = "ABCDE")]
         tasks: String,
         /// The methods to compare
-        #[arg(long, value_delimiter = ',', default_value = "grid,siren,paper")]
+        #[arg(long, value_delimiter = ',', default_value = "grid,siren,paper,auto")]
         methods: Vec<Method>,
     },
     /// The rate of each kernel
     #[command(after_help = "Example:\n  vekua bench kernels -o results")]
     Kernels,
+    /// The default fit and its evaluation, from a thousand samples to ten million
+    #[command(after_help = "Example:\n  vekua bench scale --max-points 1000000 -o results")]
+    Scale {
+        /// The most samples
+        #[arg(long, default_value_t = 10_000_000, value_parser = clap::value_parser!(u32).range(1000..=100_000_000))]
+        max_points: u32,
+    },
 }
 
 impl Bench {
@@ -44,6 +51,7 @@ impl Bench {
             Suite::Cascade { seeds, tasks, methods } => {
                 bench::cascade(&gpu, tasks, methods, *seeds, progress)
             }
+            Suite::Scale { max_points } => bench::scale(&gpu, *max_points as usize, progress),
             Suite::Kernels => bench::kernels(&gpu, progress),
         })?;
         let (text, json) = (report.markdown(gpu.adapter()), report.json(gpu.adapter()));

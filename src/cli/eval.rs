@@ -1,13 +1,13 @@
 //! `vekua eval`
 
-use super::region::Region;
+use super::region::{Blanking, Region, find_axis};
 use super::terminal::{Terminal, check_output};
 use clap::{ArgGroup, Args};
 use serde_json::json;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 use vekua::formats::{self, Output, Sites};
-use vekua::{Model, Result};
+use vekua::{Error, Model, Quantity, Result};
 
 /// Evaluate a model at points or on a grid
 #[derive(Args)]
@@ -18,7 +18,7 @@ use vekua::{Model, Result};
 pub struct Eval {
     /// A model that `vekua fit` wrote
     model: PathBuf,
-    /// The file to write: .csv, .npy or .png
+    /// The file to write: .csv, .npy, .asc, .tif, .vti or .png
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
     /// A table of points
@@ -30,8 +30,16 @@ pub struct Eval {
     /// The side of a grid's square cells
     #[arg(long, allow_hyphen_values = true, value_name = "LENGTH")]
     spacing: Option<f64>,
+    /// Add a derivative: x, or x,y for a second one, or laplacian. May be repeated
+    #[arg(long, value_name = "x|x,y|laplacian")]
+    derivative: Vec<String>,
+    /// Add the field's standard deviation
+    #[arg(long)]
+    std: bool,
     #[command(flatten)]
     region: Region,
+    #[command(flatten)]
+    blanking: Blanking,
 }
 
 impl Eval {
@@ -51,17 +59,21 @@ impl Eval {
             (Sites::Grid(&grid), grid.nodes())
         };
 
-        let columns = model.value_names();
-        let output =
-            Output { sites, coordinates: model.coordinates(), columns: &columns, crs: None };
+        let quantities = self.quantities(&model)?;
+        let columns = model.column_names(&quantities)?;
+        // A section through depth or time is no map.
+        let is_map =
+            matches!(sites, Sites::Grid(grid) if model.space().get(..2) == Some(&grid.varying()));
+        let crs = model.crs().filter(|_| is_map);
+        let output = Output { sites, coordinates: model.coordinates(), columns: &columns, crs };
         formats::check_field(&self.output, &output)?;
-        let gpu = terminal.gpu()?;
+        let (blank, gpu) = (self.blanking.of(&model)?, terminal.gpu()?);
         terminal.with_bar("evaluating", |progress| {
             let mut done = 0;
             formats::write_field(&self.output, &output, &mut |points| {
                 progress.report(done as f64 / count as f64);
                 done += points.len() / model.coordinates().len();
-                model.evaluate(&gpu, points)
+                blank.apply(points, |it| model.evaluate_with(&gpu, it, &quantities))
             })
         })?;
         let summary = json!({
@@ -72,6 +84,22 @@ impl Eval {
         });
         terminal.result(&format!("wrote {count} points to {}", self.output.display()), &summary);
         Ok(())
+    }
+
+    /// The value, the derivatives in the order given, and the standard deviation.
+    fn quantities(&self, model: &Model) -> Result<Vec<Quantity>> {
+        let mut quantities = vec![Quantity::Value];
+        for text in &self.derivative {
+            let axis = |name| find_axis(model.coordinates(), name);
+            quantities.push(match text.split(',').collect::<Vec<_>>()[..] {
+[name] if name.trim().eq_ignore_ascii_case("laplacian") => Quantity::Laplacian,
+[name] => Quantity::Derivative(axis(name)?),
+[first, second] => Quantity::SecondDerivative(axis(first)?, axis(second)?),
+_ => return Err(Error::Input(format!("--derivative {text} is above second order; repeat the option for several derivatives"))),
+});
+        }
+        quantities.extend(self.std.then_some(Quantity::Std));
+        Ok(quantities)
     }
 
     /// The table supplies the coordinates that are not sliced.

@@ -5,7 +5,7 @@ use super::terminal::rounded;
 use std::path::Path;
 use vekua::data::{Axis, Grid, Samples};
 use vekua::plot::{self, Chart, Dot, Label, Map, Palette, Panel, Series, Style};
-use vekua::{Error, Fit, Gpu, Model, Result, formats};
+use vekua::{Error, Fit, Gpu, Model, Quantity, Result, formats};
 
 const PANEL_SIZE: [u32; 2] = [900, 720];
 const CURVE_NODES: usize = 2400;
@@ -13,88 +13,144 @@ const MAP_NODES: usize = 600;
 /// A slice shows the samples within this fraction of the sliced coordinate's range.
 const SLICE_THICKNESS: f64 = 0.025;
 
-pub fn check_name(path: &Path) -> Result<()> {
-    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
-        return Ok(());
-    }
-    Err(Error::Input(format!("a figure is a PNG file; rename {} to end in .png", path.display())))
+/// The path's extension, which must be one of these.
+pub fn check_name(path: &Path, extensions: &[&'static str]) -> Result<&'static str> {
+    let own = path.extension().unwrap_or_default();
+    extensions.iter().copied().find(|it| own.eq_ignore_ascii_case(it)).ok_or_else(|| {
+        Error::Input(format!(
+            "{}: a figure's name ends in .{}",
+            path.display(),
+            extensions.join(" or .")
+        ))
+    })
 }
 
-pub fn write(panels: &[Panel], columns: usize, path: &Path) -> Result<()> {
-    formats::write_picture(path, &plot::figure(panels, columns.min(panels.len()), PANEL_SIZE)?)
+pub fn arrange(panels: &[Panel]) -> Result<image::RgbImage> {
+    plot::figure(panels, panels.len().min(2), PANEL_SIZE)
+}
+
+/// The least and the greatest value of each of `width` columns.
+pub fn ranges(rows: &[f64], width: usize) -> Vec<[f64; 2]> {
+    let widen = |[low, high]: [f64; 2], value: &f64| [low.min(*value), high.max(*value)];
+    (0..width)
+        .map(|column| rows.iter().skip(column).step_by(width).fold([f64::MAX, f64::MIN], widen))
+        .collect()
 }
 
 /// Each field with its samples, beside its held-out residuals.
 pub fn of_fit(gpu: &Gpu, fit: &Fit, samples: &Samples, path: &Path) -> Result<()> {
-    let view = View::of(&fit.model, &Region::default())?;
+    let view = View::of(&fit.model, &Region::default(), false)?;
+    let fields = view.fields(
+        &[Quantity::Value],
+        &fit.model.evaluate(gpu, &view.points())?,
+        &[],
+        Some(samples),
+    )?;
     let mut panels = Vec::new();
-    for (field, column) in view.fields(gpu, Some(samples))?.into_iter().zip(&fit.columns) {
+    for (field, column) in fields.into_iter().zip(&fit.columns) {
         let error = column.validation_rmse().map_or("unknown".into(), |it| rounded(it, 3));
         let errors = column.held_out.iter().map(|&(row, error)| (samples.row(row).0, error));
         panels.extend([field, view.residuals(format!("held-out residuals, RMSE {error}"), errors)]);
     }
-    write(&panels, 2, path)
+    formats::write_picture(path, &arrange(&panels)?)
 }
 
 /// A line or a plane through a model's space.
+#[derive(Clone)]
 pub struct View<'a> {
     model: &'a Model,
     grid: Grid,
     /// The one or two coordinates that the figure's axes show.
     shown: Vec<usize>,
+    /// The coordinate that an animation runs along, and its extent.
+    running: Option<(usize, Axis)>,
 }
 
 impl<'a> View<'a> {
-    /// Shows the first two coordinates that vary, with any others at their middle.
-    pub fn of(model: &'a Model, region: &Region) -> Result<Self> {
+    /// Shows the first two coordinates that vary, space before time, with any others at their middle.
+    pub fn of(model: &'a Model, region: &Region, animated: bool) -> Result<Self> {
         let mut axes = Grid::new(region.extent(model)?)?.axes().to_vec();
-        let free: Vec<usize> = (0..axes.len()).filter(|&axis| axes[axis].nodes > 1).collect();
-        let mut shown = free.clone();
-        shown.retain(|&axis| axes[axis].high > axes[axis].low);
+        let mut free: Vec<usize> = (0..axes.len()).filter(|&axis| axes[axis].nodes > 1).collect();
+        free.sort_by_key(|axis| !model.space().contains(axis));
+        let mut shown: Vec<usize> =
+            free.iter().copied().filter(|&axis| axes[axis].high > axes[axis].low).collect();
+        if animated && shown.len() < 2 {
+            return Err(Error::Input(
+                "an animation needs two free coordinates or more; write a .png".into(),
+            ));
+        }
+        let running = shown.pop_if(|_| animated).map(|axis| (axis, axes[axis]));
         shown.truncate(2);
+        shown.sort_unstable();
         if shown.is_empty() {
             let all_sliced = || Error::Input("every coordinate is sliced; leave one free".into());
             shown.push(*free.first().ok_or_else(all_sliced)?);
         }
         for (index, axis) in axes.iter_mut().enumerate() {
             if shown.contains(&index) {
-                axis.nodes = if shown.len() == 1 { CURVE_NODES } else { MAP_NODES };
+                axis.nodes = if shown.len() == 1 {
+                    CURVE_NODES
+                } else {
+                    MAP_NODES / if animated { 2 } else { 1 }
+                };
             } else {
                 *axis = Axis::fixed(axis.low.midpoint(axis.high));
             }
         }
-        Ok(Self { model, grid: Grid::new(axes)?, shown })
+        Ok(Self { model, grid: Grid::new(axes)?, shown, running })
     }
 
-    /// A panel for each of the model's fields.
-    pub fn fields(&self, gpu: &Gpu, samples: Option<&Samples>) -> Result<Vec<Panel>> {
-        let names = self.model.value_names();
-        let all = self.model.evaluate(gpu, &self.grid.points(0..self.grid.nodes()))?;
-        let rows = samples.into_iter().flat_map(|it| (0..it.rows()).map(|row| it.row(row)));
-        let near: Vec<_> = rows.filter(|(point, _)| self.passes_near(point)).collect();
-        let panel = |(output, name): (usize, &String)| {
-            let values = all.iter().skip(output).step_by(names.len()).copied().collect();
-            self.field(name, values, near.iter().map(|(point, values)| (*point, values[output])))
+    /// One of an animation's evenly spaced views.
+    pub fn frame(&self, index: usize, nodes: usize) -> Result<Self> {
+        let mut axes = self.grid.axes().to_vec();
+        if let Some((axis, extent)) = self.running {
+            axes[axis] = Axis::fixed(Axis { nodes, ..extent }.node(index));
+        }
+        Ok(Self { grid: Grid::new(axes)?, ..self.clone() })
+    }
+
+    pub fn points(&self) -> Vec<f64> {
+        self.grid.points(0..self.grid.nodes())
+    }
+
+    /// A panel for each column of the quantities' `rows`, on the given scales if there are any.
+    pub fn fields(
+        &self,
+        quantities: &[Quantity],
+        rows: &[f64],
+        ranges: &[[f64; 2]],
+        samples: Option<&Samples>,
+    ) -> Result<Vec<Panel>> {
+        let names = self.model.column_names(quantities)?;
+        let all = samples.into_iter().flat_map(|it| (0..it.rows()).map(|row| it.row(row)));
+        let near: Vec<_> = all.filter(|(point, _)| self.passes_near(point)).collect();
+        let panel = |(column, name): (usize, &String)| {
+            let (title, range) =
+                (format!("{name}{}", self.slice_text()), ranges.get(column).copied());
+            let values = rows.iter().skip(column).step_by(names.len()).copied();
+            let &[x] = &self.shown[..] else {
+                let dots = near.iter().map(|(point, _)| self.dot(point, None)).collect();
+                return Panel::Map(Map {
+                    values: values.collect(),
+                    range,
+                    ..self.map(title, name, dots)
+                });
+            };
+            let curve = (0..)
+                .map(|node| self.grid.axes()[x].node(node))
+                .zip(values)
+                .map(Into::into)
+                .collect();
+            let mut series = vec![("fit", curve, Style::Line)];
+            if quantities[column % quantities.len()] == Quantity::Value && !near.is_empty() {
+                let dots = near
+                    .iter()
+                    .map(|(point, values)| [point[x], values[column / quantities.len()]]);
+                series.insert(0, ("samples", dots.collect(), Style::Dots));
+            }
+            self.chart(title, name, range, series)
         };
         Ok(names.iter().enumerate().map(panel).collect())
-    }
-
-    fn field<'p>(
-        &self,
-        name: &str,
-        values: Vec<f64>,
-        samples: impl Iterator<Item = (&'p [f64], f64)>,
-    ) -> Panel {
-        let title = format!("{name}{}", self.slice_text());
-        let &[x] = &self.shown[..] else {
-            let dots = samples.map(|(point, _)| self.dot(point, None)).collect();
-            return Panel::Map(Map { values, ..self.map(title, name, dots) });
-        };
-        let nodes = (0..).map(|node| self.grid.axes()[x].node(node));
-        let curve = nodes.zip(values).map(Into::into).collect();
-        let dots = samples.map(|(point, value)| [point[x], value]).collect();
-        let series = [("samples", dots, Style::Dots), ("fit", curve, Style::Line)];
-        self.chart(title, name, series.into())
     }
 
     /// Errors at their places, seen along any coordinates that are not shown.
@@ -106,18 +162,25 @@ impl<'a> View<'a> {
         const LABEL: &str = "sample minus prediction";
         if let &[x] = &self.shown[..] {
             let dots = errors.map(|(point, error)| [point[x], error]).collect();
-            return self.chart(title, LABEL, vec![("", dots, Style::Dots)]);
+            return self.chart(title, LABEL, None, vec![("", dots, Style::Dots)]);
         }
         let dots = errors.map(|(point, error)| self.dot(point, Some(error))).collect();
         Panel::Map(Map { palette: Palette::Diverging, ..self.map(title, LABEL, dots) })
     }
 
-    fn chart(&self, title: String, name: &str, series: Vec<(&str, Vec<[f64; 2]>, Style)>) -> Panel {
+    fn chart(
+        &self,
+        title: String,
+        name: &str,
+        range: Option<[f64; 2]>,
+        series: Vec<(&str, Vec<[f64; 2]>, Style)>,
+    ) -> Panel {
         let series = series.into_iter();
         Panel::Chart(Chart {
             title,
             x: self.axis(0).0,
             y: Label { text: name.into(), dates: false },
+            range,
             logarithmic: false,
             series: series
                 .map(|(name, points, style)| Series { name: name.into(), points, style })

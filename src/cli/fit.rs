@@ -1,13 +1,15 @@
 //! `vekua fit`
 
 use super::figure;
-use super::terminal::{Terminal, check_output, rounded};
+use super::region::find_axis;
+use super::summary::Summary;
+use super::terminal::{Terminal, check_output};
 use clap::Args;
-use serde_json::json;
+
 use std::path::PathBuf;
 use std::time::Instant;
-use vekua::formats::{self, Selection};
-use vekua::{FitOptions, Method, Result};
+use vekua::formats::{self, Crs, Selection};
+use vekua::{FitOptions, Method, Outliers, Result};
 
 /// Fit a smooth field to scattered samples
 #[derive(Args)]
@@ -15,7 +17,7 @@ use vekua::{FitOptions, Method, Result};
   vekua fit survey.csv -o survey.model --plot survey.png
   vekua fit stations.csv -o rain.model --coords east,north,date --values rain --nodata -9999")]
 pub struct Fit {
-    /// A text table or a .npy array, a sample on each row
+    /// A text table or a .npy array with a sample on each row, or a PNG with transparent gaps
     data: PathBuf,
     /// The model to write, a safetensors file
     #[arg(short, long, value_name = "MODEL")]
@@ -29,10 +31,28 @@ pub struct Fit {
     /// Numbers that stand for a missing value
     #[arg(long, value_delimiter = ',', allow_hyphen_values = true, value_name = "NUMBER")]
     nodata: Vec<f64>,
+    /// A column of standard errors, to weight the samples by
+    #[arg(long, value_name = "COLUMN")]
+    sigma: Option<String>,
+    /// The coordinate that is not space; a column of dates is one already
+    #[arg(long, value_name = "COLUMN")]
+    time: Option<String>,
+    /// The reference system of x and y, for GeoTIFF output
+    #[arg(long, value_name = "EPSG:n")]
+    crs: Option<Crs>,
+    /// Fit the logarithm, so that the field stays positive
+    #[arg(long)]
+    log: bool,
+    /// What to do with isolated gross errors
+    #[arg(long, value_enum, default_value_t)]
+    outliers: Outliers,
     /// How to fit
     #[arg(long, value_enum, default_value_t)]
     method: Method,
-    /// The ridge of the linear solves [default: 1e-5]
+    /// Give the best field within this many parameters
+    #[arg(long, value_name = "N")]
+    max_parameters: Option<usize>,
+    /// The ridge of the linear solves [default: from the data; 1e-5 for paper]
     #[arg(long, allow_hyphen_values = true, value_name = "R")]
     ridge: Option<f64>,
     /// Adam steps [default: 300 for each of paper's blocks, 2000 for siren and grid]
@@ -41,7 +61,7 @@ pub struct Fit {
     /// The same seed gives the same model on the same adapter
     #[arg(long, default_value_t = 0, value_name = "N")]
     seed: u64,
-    /// Also draw the field and the samples
+    /// Also draw the field, the samples and the held-out residuals
     #[arg(long, value_name = "FIGURE.png")]
     plot: Option<PathBuf>,
 }
@@ -51,55 +71,45 @@ impl Fit {
         let start = Instant::now();
         check_output(&self.output, &[&self.data])?;
         if let Some(plot) = &self.plot {
-            figure::check_name(plot)?;
+            figure::check_name(plot, &["png"])?;
             check_output(plot, &[&self.data, &self.output])?;
         }
         let selection = Selection {
             coords: self.coords,
             values: self.values,
-            sigma: None,
+            sigma: self.sigma,
             nodata: self.nodata,
         };
         let loaded = formats::read_samples(&self.data, &selection)?;
         terminal.warn(&loaded.notes);
-
-        let gpu = terminal.gpu()?;
         let options = FitOptions {
             method: self.method,
             seed: self.seed,
+            max_parameters: self.max_parameters,
             ridge: self.ridge,
             steps: self.steps,
+            outliers: self.outliers,
+            log: self.log,
+            time: self
+                .time
+                .map(|name| find_axis(loaded.samples.coordinates(), &name))
+                .transpose()?,
+            crs: self.crs,
         };
+
+        let gpu = terminal.gpu()?;
         let fit = terminal.with_bar("fitting", |progress| {
             vekua::fit_with_progress(&gpu, &loaded.samples, &options, progress)
         })?;
         terminal.warn(&fit.warnings);
         fit.model.save(&self.output)?;
-        let seconds = start.elapsed().as_secs_f64();
+        let summary =
+            Summary { fit: &fit, loaded: &loaded, seconds: start.elapsed().as_secs_f64() };
         if let Some(plot) = &self.plot {
             figure::of_fit(&gpu, &fit, &loaded.samples, plot)?;
         }
-
-        let (points, parameters) = (loaded.samples.rows(), fit.model.parameters());
-        let mut text = format!(
-            "{points} points ({} rows dropped), {parameters} parameters, {} s\n",
-            loaded.dropped_rows,
-            rounded(seconds, 2)
-        );
-        for column in &fit.columns {
-            let error = column.validation_rmse().map_or("unknown".into(), |it| rounded(it, 3));
-            text += &format!("{}: validation RMSE {error}\n", column.name);
-        }
-        let summary = json!({
-            "method": self.method,
-            "points": points,
-            "dropped_rows": loaded.dropped_rows,
-            "parameters": parameters,
-            "validation_rmse": fit.columns[0].validation_rmse(),
-            "seconds": seconds,
-            "adapter": gpu.adapter().name,
-        });
-        terminal.result(&text, &summary);
+        terminal.warn(&summary.outlier_warnings());
+        terminal.result(&summary.text(), &summary.json(gpu.adapter()));
         Ok(())
     }
 }

@@ -5,8 +5,10 @@ mod devices;
 mod eval;
 mod figure;
 mod fit;
+mod invert;
 mod region;
 mod render;
+mod summary;
 mod terminal;
 
 use clap::{Parser, Subcommand};
@@ -33,6 +35,7 @@ enum Command {
     Fit(fit::Fit),
     Eval(eval::Eval),
     Render(render::Render),
+    Invert(invert::Invert),
     Bench(bench::Bench),
 }
 
@@ -44,6 +47,7 @@ pub fn run() -> ExitCode {
         Command::Fit(command) => command.run(&terminal),
         Command::Eval(command) => command.run(&terminal),
         Command::Render(command) => command.run(&terminal),
+        Command::Invert(command) => command.run(&terminal),
         Command::Bench(command) => command.run(&terminal),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };

@@ -1,9 +1,9 @@
 //! The options that say which part of a model's space to look at.
 
 use clap::Args;
-use vekua::data::{Axis, Grid};
+use vekua::data::{Axis, Coordinate, Grid};
 use vekua::formats::parse_position;
-use vekua::{Error, Model, Result};
+use vekua::{Coverage, Error, Model, Result};
 
 #[derive(Args, Default)]
 pub struct Region {
@@ -23,7 +23,7 @@ impl Region {
             let (name, position) = slice.split_once('=').ok_or_else(|| {
                 Error::Input(format!("--slice {slice} needs a name and a position, like t=2.5"))
             })?;
-            let axis = find_axis(model, name)?;
+            let axis = find_axis(model.coordinates(), name)?;
             fixed[axis] = Some(parse_position(position, &model.coordinates()[axis])?);
         }
         Ok(fixed)
@@ -87,15 +87,60 @@ impl Region {
     }
 }
 
+#[derive(Args)]
+pub struct Blanking {
+    /// Leave blank what lies farther than this, in space, from every sample
+    #[arg(long, value_name = "DISTANCE")]
+    blank_beyond: Option<f64>,
+}
+
+/// The samples and the distance from them to blank beyond, if any.
+pub struct Blank(Option<(Coverage, f64)>);
+
+impl Blanking {
+    pub fn of(&self, model: &Model) -> Result<Blank> {
+        Ok(Blank(
+            self.blank_beyond
+                .map(|distance| match distance >= 0.0 {
+                    true => Ok((model.coverage()?, distance)),
+                    false => Err(Error::Input(format!(
+                        "--blank-beyond must be zero or more, not {distance}"
+                    ))),
+                })
+                .transpose()?,
+        ))
+    }
+}
+
+impl Blank {
+    /// The rows that `evaluate` gives at the points, with NaN in those of distant ones.
+    pub fn apply(
+        &self,
+        points: &[f64],
+        evaluate: impl Fn(&[f64]) -> Result<Vec<f64>>,
+    ) -> Result<Vec<f64>> {
+        let mut rows = evaluate(points)?;
+        if let Some((coverage, limit)) = self.0.as_ref().filter(|_| !rows.is_empty()) {
+            let distances = coverage.distances(points);
+            let width = rows.len() / distances.len();
+            rows.chunks_mut(width)
+                .zip(distances)
+                .filter(|it| it.1 > *limit)
+                .for_each(|it| it.0.fill(f64::NAN));
+        }
+        Ok(rows)
+    }
+}
+
 /// The coordinate of that name, in any letter case, or of that number from 1.
-pub fn find_axis(model: &Model, name: &str) -> Result<usize> {
-    let (all, name) = (model.coordinates(), name.trim());
+pub fn find_axis(all: &[Coordinate], name: &str) -> Result<usize> {
+    let name = name.trim();
     let exact = all.iter().position(|it| it.name == name);
     let loose = || all.iter().position(|it| it.name.to_lowercase() == name.to_lowercase());
     let numbered = || name.parse::<usize>().ok()?.checked_sub(1).filter(|&axis| axis < all.len());
     exact.or_else(loose).or_else(numbered).ok_or_else(|| {
-        let known = names(model, &Vec::from_iter(0..all.len()));
-        Error::Input(format!("the model has no coordinate \"{name}\"; it has {known}"))
+        let known: Vec<&str> = all.iter().map(|it| it.name.as_str()).collect();
+        Error::Input(format!("there is no coordinate \"{name}\"; choose from {}", known.join(", ")))
     })
 }
 

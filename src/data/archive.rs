@@ -8,6 +8,8 @@ use std::collections::BTreeMap;
 pub enum Values {
     /// Single-precision floats.
     F32(Vec<f32>),
+    /// Double-precision floats.
+    F64(Vec<f64>),
     /// Indices.
     U32(Vec<u32>),
 }
@@ -29,27 +31,23 @@ pub trait Element: Sized {
     fn unwrap(values: Values) -> Option<Vec<Self>>;
 }
 
-impl Element for f32 {
-    fn wrap(values: Vec<Self>) -> Values {
-        Values::F32(values)
-    }
+macro_rules! element {
+    ($number:ty, $variant:ident) => {
+        impl Element for $number {
+            fn wrap(values: Vec<Self>) -> Values {
+                Values::$variant(values)
+            }
 
-    fn unwrap(values: Values) -> Option<Vec<Self>> {
-        let Values::F32(values) = values else { return None };
-        values.iter().all(|value| value.is_finite()).then_some(values)
-    }
+            fn unwrap(values: Values) -> Option<Vec<Self>> {
+                let Values::$variant(values) = values else { return None };
+                values.iter().all(|&value| f64::from(value).is_finite()).then_some(values)
+            }
+        }
+    };
 }
-
-impl Element for u32 {
-    fn wrap(values: Vec<Self>) -> Values {
-        Values::U32(values)
-    }
-
-    fn unwrap(values: Values) -> Option<Vec<Self>> {
-        let Values::U32(values) = values else { return None };
-        Some(values)
-    }
-}
+element!(f32, F32);
+element!(f64, F64);
+element!(u32, U32);
 
 /// Tensors and texts, each by name.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -65,6 +63,11 @@ impl Archive {
     pub fn put<T: Element>(&mut self, name: &str, width: usize, values: Vec<T>) {
         let shape = vec![values.len() / width, width];
         self.tensors.insert(name.into(), Tensor { shape, values: T::wrap(values) });
+    }
+
+    /// The columns of a table, if there is one of that name.
+    pub fn width(&self, name: &str) -> Option<usize> {
+        self.tensors.get(name)?.shape.last().copied()
     }
 
     /// Removes a table of `width` columns and, if given, of `rows` rows.

@@ -63,6 +63,7 @@ pub fn read_archive(path: &Path) -> Result<Archive> {
         for (name, info) in tensors {
             let values = match info.dtype {
                 Dtype::F32 => Values::F32(read_numbers(&mut file, info)?),
+                Dtype::F64 => Values::F64(read_numbers(&mut file, info)?),
                 Dtype::U32 => Values::U32(read_numbers(&mut file, info)?),
                 other => return Err(damaged(format!("the tensor {name} has the type {other}"))),
             };
@@ -118,6 +119,7 @@ fn read_numbers<T: Pod>(file: &mut File, info: &TensorInfo) -> Result<Vec<T>> {
 fn stored(tensor: &Tensor) -> (Dtype, &[u8]) {
     match &tensor.values {
         Values::F32(values) => (Dtype::F32, cast_slice(values)),
+        Values::F64(values) => (Dtype::F64, cast_slice(values)),
         Values::U32(values) => (Dtype::U32, cast_slice(values)),
     }
 }

@@ -24,6 +24,10 @@ pub struct Tuning {
     pub slices: usize,
     /// The rows of blocks that one thread takes, where they can share its loads.
     pub rows_per_thread: usize,
+    /// The threads that run in step.
+    pub lanes: usize,
+    /// The bytes of intermediate results that a batch of small systems may fill.
+    pub batch_bytes: usize,
 }
 
 impl Tuning {
@@ -34,6 +38,8 @@ impl Tuning {
         split_rows: 256,
         slices: 256,
         rows_per_thread: 1,
+        lanes: 64,
+        batch_bytes: 96 << 20,
     };
 
     pub(super) fn suited_to(kind: AdapterKind, subgroups_of_eight: bool) -> Self {
@@ -41,6 +47,14 @@ impl Tuning {
             return Self::HARDWARE;
         }
         let sharing = if subgroups_of_eight { Sharing::Subgroup } else { Sharing::Workgroup };
-        Self { sharing, chunk_rows: 16_384, split_rows: 1024, slices: 32, rows_per_thread: 3 }
+        Self {
+            sharing,
+            chunk_rows: 16_384,
+            split_rows: 1024,
+            slices: 32,
+            rows_per_thread: 3,
+            lanes: 8,
+            batch_bytes: 8 << 20,
+        }
     }
 }

@@ -1,14 +1,16 @@
 //! One value column's field on the unit box, whichever method made it.
 
-use super::{FitOptions, Method};
-use crate::data::Archive;
+use super::{ColumnReport, FitOptions, Method};
+use crate::cascade::Cascade;
+use crate::cascade::site::{Point, Site, draw, places, without};
+use crate::data::{Archive, Request, Response};
 use crate::gpu::Gpu;
 use crate::network::{self, Kind, Network};
 use crate::ops::Chunk;
-use crate::paper::{self, Cascade};
+use crate::paper::{self, Recipe};
 use crate::{Progress, Result};
+use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
-use rand::seq::index;
 
 /// One row in this many is held out to measure the error, up to [`MOST_HELD_OUT`].
 const HELD_OUT_ONE_IN: usize = 20;
@@ -16,71 +18,77 @@ const MOST_HELD_OUT: usize = 2000;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Field {
-    Paper(Cascade),
+    Auto(Box<Cascade>),
+    Paper(Recipe),
     Network(Network),
 }
 
-/// Rows that a field did not see, each with its value minus the field's.
-pub(super) type HeldOut = Vec<(usize, f64)>;
-
 impl Field {
-    /// Fits by Adam on all but a few rows, which measure the error.
+    /// Fits by one of the methods that use Adam, on all but a few rows that measure the error.
     pub fn train(
         gpu: &Gpu,
-        (points, dims): (&[[f32; 4]], usize),
-        values: &[f32],
+        sites: &[Site],
+        dims: usize,
         options: &FitOptions,
-        random: &mut ChaCha8Rng,
         progress: Progress,
-    ) -> Result<(Self, HeldOut)> {
-        let count = (points.len() / HELD_OUT_ONE_IN).min(MOST_HELD_OUT);
-        let mut held = index::sample(random, points.len(), count).into_vec();
-        held.sort_unstable();
-        let upload = |keep: bool| {
-            let rows = (0..points.len()).filter(|row| held.binary_search(row).is_ok() == keep);
-            let (points, values): (Vec<_>, Vec<_>) =
-                rows.map(|row| (points[row], values[row])).unzip();
-            Chunk::split(gpu, &points, &values)
-        };
+    ) -> Result<(Self, ColumnReport)> {
+        // The rows are drawn from another seed than the first weights, to keep them unrelated.
+        let held =
+            draw(sites.len(), (sites.len() / HELD_OUT_ONE_IN).min(MOST_HELD_OUT), !options.seed);
+        let (random, chunks) = (
+            &mut ChaCha8Rng::seed_from_u64(options.seed),
+            Site::upload(gpu, &without(sites, &held)),
+        );
         let ridge = options.ridge.unwrap_or(paper::DEFAULT_RIDGE) as f32;
         let mut field = if let Some(kind) = network_kind(options.method) {
             let mut network = Network::random(kind, dims, random);
-            let steps = options.steps.unwrap_or(network::DEFAULT_STEPS);
-            network.train(gpu, &upload(false), steps, progress)?;
+            network.train(
+                gpu,
+                &chunks,
+                options.steps.unwrap_or(network::DEFAULT_STEPS),
+                progress,
+            )?;
             Self::Network(network)
         } else {
             let settings = (ridge, options.steps.unwrap_or(paper::DEFAULT_STEPS));
-            Self::Paper(Cascade::fit(gpu, &upload(false), dims, settings, random, progress)?)
+            Self::Paper(Recipe::fit(gpu, &chunks, dims, settings, random, progress)?)
         };
-        let predicted =
-            field.values(gpu, &held.iter().map(|&row| points[row]).collect::<Vec<_>>())?;
+        let points = places(&held.iter().map(|&row| sites[row]).collect::<Vec<_>>());
+        let predicted = field.respond(gpu, &points, &Request::default())?.values();
         let errors =
-            held.iter().zip(predicted).map(|(&row, it)| (row, f64::from(values[row] - it)));
-        if let Self::Paper(cascade) = &mut field {
-            cascade.resolve(gpu, &Chunk::split(gpu, points, values), ridge)?;
+            held.iter().zip(predicted).map(|(&row, it)| (row, f64::from(sites[row].value - it)));
+        let mut report = ColumnReport { held_out: errors.collect(), ..ColumnReport::default() };
+        if let Self::Paper(recipe) = &mut field {
+            recipe.resolve(gpu, &Site::upload(gpu, sites), ridge)?;
+            report.global_blocks = recipe.blocks();
         }
-        Ok((field, errors.collect()))
+        Ok((field, report))
     }
 
-    pub fn values(&self, gpu: &Gpu, points: &[[f32; 4]]) -> Result<Vec<f32>> {
-        let chunks = Chunk::split(gpu, points, &vec![0.0; points.len()]);
+    pub fn respond(&self, gpu: &Gpu, points: &[Point], request: &Request) -> Result<Response> {
         match self {
-            Self::Paper(cascade) => cascade.add_to(gpu, &chunks)?,
-            Self::Network(network) => network.add_to(gpu, &chunks)?,
+            Self::Auto(cascade) => cascade.respond(gpu, points, request),
+            Self::Paper(recipe) => Chunk::respond(gpu, points, request, |chunks, jets| {
+                recipe.add_to(gpu, chunks, jets)
+            }),
+            Self::Network(network) => {
+                Chunk::respond(gpu, points, request, |chunks, _| network.add_to(gpu, chunks))
+            }
         }
-        Chunk::gather(gpu, &chunks)
     }
 
     pub fn parameters(&self) -> usize {
         match self {
-            Self::Paper(cascade) => cascade.parameters(),
+            Self::Auto(cascade) => cascade.parameters(),
+            Self::Paper(recipe) => recipe.parameters(),
             Self::Network(network) => network.parameters(),
         }
     }
 
     pub fn store(&self, archive: &mut Archive, prefix: &str) {
         match self {
-            Self::Paper(cascade) => cascade.store(archive, prefix),
+            Self::Auto(cascade) => cascade.store(archive, prefix),
+            Self::Paper(recipe) => recipe.store(archive, prefix),
             Self::Network(network) => network.store(archive, prefix),
         }
     }
@@ -93,7 +101,10 @@ impl Field {
     ) -> Result<Self> {
         match network_kind(method) {
             Some(kind) => Network::restore(archive, prefix, kind, dims).map(Self::Network),
-            None => Cascade::restore(archive, prefix, dims).map(Self::Paper),
+            None if method == Method::Paper => {
+                Recipe::restore(archive, prefix, dims).map(Self::Paper)
+            }
+            None => Cascade::restore(archive, prefix, dims).map(|it| Self::Auto(it.into())),
         }
     }
 }
@@ -102,6 +113,6 @@ fn network_kind(method: Method) -> Option<Kind> {
     match method {
         Method::Siren => Some(Kind::Siren),
         Method::Grid => Some(Kind::Grid),
-        Method::Paper => None,
+        Method::Auto | Method::Paper => None,
     }
 }

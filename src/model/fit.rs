@@ -1,43 +1,21 @@
 //! From samples to a model.
 
-use super::{Description, Field, FitOptions, Frame, Model, PREVIEW_ROWS, Scaling};
+use super::{
+    ColumnReport, Description, Field, Fit, FitOptions, Frame, Method, Model, Outliers, Scaling,
+    preview,
+};
+use crate::cascade::local::Limits;
+use crate::cascade::site::{Point, Site, draw, median, places, some_of};
+use crate::cascade::{self, Cascade};
 use crate::data::Samples;
 use crate::gpu::Gpu;
 use crate::{Progress, Result};
-use rand::SeedableRng;
-use rand::rngs::ChaCha8Rng;
-use rand::seq::index;
+use rayon::prelude::*;
 
-/// A model, and what fitting it showed.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Fit {
-    /// The fitted fields.
-    pub model: Model,
-    /// A report for each value column.
-    pub columns: Vec<ColumnReport>,
-    /// What the user should know about the samples.
-    pub warnings: Vec<String>,
-}
-
-/// What the fit of one value column showed, in the user's units.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct ColumnReport {
-    /// The column's name.
-    pub name: String,
-    /// Samples by index, each with its value minus that of a field fitted without it.
-    pub held_out: Vec<(usize, f64)>,
-}
-
-impl ColumnReport {
-    /// The root mean square of the held-out errors, sampling noise included. `None` if there
-    /// were too few samples to hold any out.
-    pub fn validation_rmse(&self) -> Option<f64> {
-        let norm = self.held_out.iter().map(|(_, error)| *error).reduce(f64::hypot)?;
-        Some(norm.abs() / (self.held_out.len() as f64).sqrt())
-    }
-}
+/// Coordinates of space whose spans differ by less than this factor are taken to share a unit.
+const SAME_UNIT: f64 = 5.0;
+/// No sample's stated error counts as less than the median's, or more, by over this factor.
+const WIDEST_SIGMA: f64 = 1e3;
 
 /// Fits a smooth field to each value column of the samples.
 pub fn fit(gpu: &Gpu, samples: &Samples, options: &FitOptions) -> Result<Fit> {
@@ -51,47 +29,118 @@ pub fn fit_with_progress(
     options: &FitOptions,
     progress: Progress,
 ) -> Result<Fit> {
-    options.check()?;
-    let (frame, dims) = (Frame::around(samples)?, samples.dims());
-    let points: Vec<[f32; 4]> =
-        samples.points().chunks(dims).map(|point| frame.to_unit(point).map(|x| x as f32)).collect();
-    let (mut scalings, mut fields, mut columns) = (Vec::new(), Vec::new(), Vec::new());
-    for (output, name) in samples.value_names().iter().enumerate() {
-        let scaling = Scaling::of(name, samples.column(output))?;
-        let values: Vec<f32> =
-            samples.column(output).map(|it| scaling.to_unit(it) as f32).collect();
-        let mut random = ChaCha8Rng::seed_from_u64(options.seed);
-        let progress = progress.part(output, samples.value_names().len());
-        let (field, mut held_out) =
-            Field::train(gpu, (&points, dims), &values, options, &mut random, progress)?;
-        held_out.iter_mut().for_each(|(_, error)| *error *= scaling.scale);
-        columns.push(ColumnReport { name: name.clone(), held_out });
-        scalings.push(scaling);
-        fields.push(field);
-    }
+    options.check(samples)?;
+    let scaling =
+        |(output, name): (usize, &String)| Scaling::of(name, samples.column(output), options.log);
     let description = Description {
         method: options.method,
         coordinates: samples.coordinates().into(),
-        bounds: frame,
-        values: scalings,
+        bounds: Frame::around(samples)?,
+        time: options.time,
+        crs: options.crs,
+        inverted: false,
+        values: samples.value_names().iter().enumerate().map(scaling).collect::<Result<_>>()?,
     };
-    let (warnings, preview) = (fixed_axes(&description), preview(&description, samples));
+    let (mut fields, mut columns) = (Vec::<Field>::new(), Vec::new());
+    for (output, scaling) in description.values.iter().enumerate() {
+        let (sites, progress) =
+            (sites(&description, samples, output), progress.part(output, description.values.len()));
+        // What one column leaves of its share of the parameters goes to the later ones.
+        let spent: usize = fields.iter().map(Field::parameters).sum();
+        let parameters =
+            options.max_parameters.map(|most| (most - spent) / (description.values.len() - output));
+        let (field, mut report) = if options.method == Method::Auto {
+            let limits = Limits {
+                dims: description.bounds.dims(),
+                aspect: aspect(&description),
+                parameters,
+                ridge: options.ridge,
+                seed: options.seed,
+            };
+            let options =
+                cascade::Options { limits, drop_outliers: options.outliers == Outliers::Auto };
+            fit_cascade(gpu, (&description, scaling), sites, options, progress)?
+        } else {
+            Field::train(gpu, &sites, description.bounds.dims(), options, progress)?
+        };
+        for (row, error) in &mut report.held_out {
+            let value = samples.row(*row).1[output];
+            *error = value - scaling.to_user(scaling.to_unit(value) - *error);
+        }
+        columns.push(ColumnReport { name: scaling.name.clone(), ..report });
+        fields.push(field);
+    }
+    let preview = if options.max_parameters.is_some() {
+        Vec::new()
+    } else {
+        preview::keep(&description, samples)
+    };
+    let warnings = fixed_axes(&description);
     Ok(Fit { model: Model { description, fields, preview }, columns, warnings })
+}
+
+fn fit_cascade(
+    gpu: &Gpu,
+    (description, scaling): (&Description, &Scaling),
+    sites: Vec<Site>,
+    options: cascade::Options,
+    progress: Progress,
+) -> Result<(Field, ColumnReport)> {
+    let points = places(&some_of(&sites, 500, 0));
+    let fitted = Cascade::fit(gpu, sites, options, progress)?;
+    let Cascade { waves, patches } = &fitted.cascade;
+    let report = ColumnReport {
+        name: String::new(),
+        held_out: fitted.held_out,
+        noise: Some(scaling.scale * fitted.noise.sqrt()),
+        waves: waves
+            .as_ref()
+            .map_or(Ok(Vec::new()), |it| description.describe(gpu, it, &points, scaling.scale))?,
+        global_blocks: waves.as_ref().map_or(0, |it| it.waves.len()),
+        local_blocks: patches.iter().map(|it| it.count()).sum(),
+        local_warps: fitted.warped_patches,
+        outliers: fitted.outliers,
+    };
+    Ok((Field::Auto(Box::new(fitted.cascade)), report))
+}
+
+/// One column's samples on the unit box. The median stated error has a weight of 1.
+fn sites(description: &Description, samples: &Samples, output: usize) -> Vec<Site> {
+    let scaling = &description.values[output];
+    let sigma = |row: usize| {
+        Some(samples.sigma()?[row] / if scaling.log { samples.row(row).1[output] } else { 1.0 })
+    };
+    let usual = median(
+        draw(samples.rows(), 10_001, 0).into_iter().filter_map(sigma).filter(|&it| it > 0.0),
+    );
+    let site = |row: usize| {
+        let (point, values) = samples.row(row);
+        let ratio = sigma(row)
+            .filter(|_| usual > 0.0)
+            .map_or(1.0, |it| (usual / it).clamp(WIDEST_SIGMA.recip(), WIDEST_SIGMA));
+        Site {
+            at: description.bounds.to_unit(point),
+            value: scaling.to_unit(values[output]) as f32,
+            weight: (ratio * ratio) as f32,
+        }
+    };
+    (0..samples.rows()).into_par_iter().map(site).collect()
+}
+
+/// The unit box's sides as far as they can be told from the spans alone.
+fn aspect(description: &Description) -> Point {
+    let space =
+        || description.bounds.axes().enumerate().filter(|(_, it)| description.is_space(it.0));
+    let first = space().next().map_or(1.0, |(_, (_, half))| half);
+    let mut aspect = [1.0; 4];
+    for (axis, (_, half)) in space().filter(|(_, it)| (it.1 / first).ln().abs() < SAME_UNIT.ln()) {
+        aspect[axis] = half / first;
+    }
+    aspect
 }
 
 fn fixed_axes(description: &Description) -> Vec<String> {
     let axes = description.coordinates.iter().zip(&description.bounds.bounds);
     let fixed = axes.filter(|(_, [low, high])| low == high).map(|(axis, _)| &axis.name);
     fixed.map(|name| format!("{name} does not vary, so the field is constant along it")).collect()
-}
-
-fn preview(description: &Description, samples: &Samples) -> Vec<f32> {
-    let (rows, dims) = (samples.rows(), samples.dims());
-    let mut kept = Vec::new();
-    for row in index::sample(&mut ChaCha8Rng::seed_from_u64(0), rows, rows.min(PREVIEW_ROWS)) {
-        let (point, values) = samples.row(row);
-        kept.extend(&description.bounds.to_unit(point)[..dims]);
-        kept.extend(description.values.iter().zip(values).map(|(it, value)| it.to_unit(*value)));
-    }
-    kept.into_iter().map(|number: f64| number as f32).collect()
 }

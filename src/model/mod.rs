@@ -5,18 +5,21 @@ mod field;
 mod fit;
 mod frame;
 mod options;
+mod preview;
+mod report;
 mod store;
 
-pub use fit::{ColumnReport, Fit, fit, fit_with_progress};
-pub use options::{FitOptions, Method};
+pub use evaluate::Quantity;
+pub use fit::{fit, fit_with_progress};
+pub use options::{FitOptions, Method, Outliers};
+pub use preview::Coverage;
+pub use report::{ColumnReport, Fit, WaveReport};
 
-use crate::data::{Coordinate, Samples};
+use crate::data::Coordinate;
+use crate::formats::Crs;
 use field::Field;
 use frame::{Frame, Scaling};
 use serde::{Deserialize, Serialize};
-
-/// The most samples that a model keeps for its figures.
-const PREVIEW_ROWS: usize = 2000;
 
 /// All of a model but its tensors.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,7 +27,16 @@ struct Description {
     method: Method,
     coordinates: Vec<Coordinate>,
     bounds: Frame,
+    time: Option<usize>,
+    crs: Option<Crs>,
+    inverted: bool,
     values: Vec<Scaling>,
+}
+
+impl Description {
+    fn is_space(&self, coordinate: usize) -> bool {
+        self.time != Some(coordinate) && !self.coordinates[coordinate].dates
+    }
 }
 
 /// Continuous fields over one to four coordinates, one for each value column.
@@ -49,6 +61,16 @@ impl Model {
         &self.description.coordinates
     }
 
+    /// The coordinates that are not time, counted from 0.
+    pub fn space(&self) -> Vec<usize> {
+        (0..self.coordinates().len()).filter(|&it| self.description.is_space(it)).collect()
+    }
+
+    /// The reference system of the first two coordinates of space, if one was given.
+    pub fn crs(&self) -> Option<Crs> {
+        self.description.crs
+    }
+
     /// The least and the greatest sampled position along each coordinate.
     pub fn bounds(&self) -> &[[f64; 2]] {
         &self.description.bounds.bounds
@@ -64,16 +86,10 @@ impl Model {
         self.fields.iter().map(Field::parameters).sum()
     }
 
-    /// The samples that it keeps for figures: up to 2000, in single precision.
-    pub fn preview(&self) -> Option<Samples> {
-        let Description { coordinates, bounds, values: columns, .. } = &self.description;
-        let (mut points, mut values) = (Vec::new(), Vec::new());
-        for row in self.preview.chunks(coordinates.len() + columns.len()) {
-            let row: Vec<f64> = row.iter().copied().map(f64::from).collect();
-            let (point, row_values) = row.split_at(coordinates.len());
-            points.extend(bounds.to_user(point));
-            values.extend(columns.iter().zip(row_values).map(|(it, value)| it.to_user(*value)));
-        }
-        Samples::named(coordinates.clone(), points, self.value_names(), values).ok()
+    /// Marks it as a coefficient, which has no samples or uncertainty of its own.
+    pub(crate) fn into_inverted(mut self) -> Self {
+        self.description.inverted = true;
+        self.preview.clear();
+        self
     }
 }

@@ -16,7 +16,11 @@ impl Model {
         let description = serde_json::to_string(&self.description)
             .map_err(|cause| Error::Internal(cause.to_string()))?;
         archive.metadata.insert(DESCRIPTION.into(), description);
-        archive.put(PREVIEW, self.coordinates().len() + self.fields.len(), self.preview.clone());
+        archive.put(
+            PREVIEW,
+            self.description.bounds.dims() + self.fields.len(),
+            self.preview.clone(),
+        );
         for (output, field) in self.fields.iter().enumerate() {
             field.store(&mut archive, &prefix(output));
         }
@@ -45,6 +49,7 @@ impl Model {
         {
             refuse!("its coordinates, bounds and values do not agree");
         }
+        let dims = description.bounds.dims();
         let preview = archive.take(PREVIEW, None, dims + outputs)?;
         let field =
             |output| Field::restore(&mut archive, &prefix(output), description.method, dims);

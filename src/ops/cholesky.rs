@@ -1,8 +1,8 @@
-//! Batched Cholesky factorisation and solves, a workgroup for each matrix.
+//! Batched Cholesky factorisation and solves.
 
 use super::Matrix;
 use crate::error::Result;
-use crate::gpu::{Buffer, Gpu, Kernel, Program, wgsl};
+use crate::gpu::{Buffer, Gpu, Kernel, Program, Tuning, wgsl};
 use std::ops::RangeInclusive;
 
 /// What is added to a matrix's diagonal before it is factored.
@@ -14,27 +14,35 @@ pub struct Shift {
     pub of_trace: f32,
 }
 
-/// The inverse factors `W = L^-T` of a batch of symmetric matrices, of at most 256 blocks a side.
-///
-/// A system may be factored in several stages, each of the matrix whitened by those before it.
-/// Its inverse is then `W_0 .. W_last W_last^T .. W_0^T`.
+/// The Cholesky factors of a batch of symmetric matrices, of at most 256 blocks a side, laid out
+/// as `shaders/ops/cholesky.wgsl` describes.
 pub struct Factors {
-    blocks: Buffer,
-    /// The `Outcome` of each stage of each system.
-    outcomes: Buffer<[u32; 2]>,
+    /// The factors, one after another.
+    pub blocks: Buffer,
+    status: Buffer<u32>,
     side: usize,
+    height: usize,
     batch: usize,
     stages: usize,
 }
 
 impl Factors {
-    /// Room for `batch` systems of `side` by `side` blocks.
+    /// Room for `batch` systems of `side` by `side` blocks, with their inverse factors `W = L^-T`.
+    ///
+    /// A system may be factored in several stages, each of the matrix whitened by those before it.
+    /// Its inverse is then `W_0 .. W_last W_last^T .. W_0^T`.
     pub fn new(gpu: &Gpu, side: usize, batch: usize, stages: usize) -> Self {
         let blocks = gpu.zeros(16 * side * side * batch * stages);
-        Self { blocks, outcomes: gpu.zeros(batch * stages), side, batch, stages }
+        Self { blocks, status: gpu.zeros(batch * stages), side, height: side, batch, stages }
     }
 
-    /// Factors one stage of every system. A column whose pivot fails is left out.
+    /// Room for systems that bring a row of right sides along, and so need no inverse.
+    pub fn with_right_sides(gpu: &Gpu, side: usize, batch: usize) -> Self {
+        let blocks = gpu.zeros(16 * (side + 1) * side * batch);
+        Self { blocks, status: gpu.zeros(batch), side, height: side + 1, batch, stages: 1 }
+    }
+
+    /// Factors one stage of stored matrices. A column whose pivot fails is left out.
     pub fn factor(
         &self,
         program: &mut Program,
@@ -42,16 +50,44 @@ impl Factors {
         stage: usize,
         shift: Shift,
     ) -> Result<()> {
-        let rows = program.gpu().tuning().rows_per_thread;
-        let kernel = wgsl!("ops/cholesky")
-            .with(wgsl!("lib/pivot"))
-            .constant("ROWS", rows)
+        let entries = wgsl!("ops/shifted")
             .bind("matrices", matrices)
-            .bind("outcomes", &self.outcomes)
-            .set("stage", stage)
             .set("fixed_shift", shift.fixed)
             .set("trace_shift", shift.of_trace);
-        program.workgroups(self.complete(kernel, self.side.div_ceil(rows)), [self.batch, 1, 1])
+        self.factor_entries(program, entries, self.batch, stage)
+    }
+
+    /// Factors one stage of the first `systems`, whose entries the caller's WGSL defines.
+    pub fn factor_entries(
+        &self,
+        program: &mut Program,
+        entries: Kernel,
+        systems: usize,
+        stage: usize,
+    ) -> Result<()> {
+        let Tuning { rows_per_thread, lanes, .. } = program.gpu().tuning();
+        let inverse = self.height == self.side;
+        // A software adapter's few lanes are best spent on a matrix each.
+        let team = if rows_per_thread > 1 && !inverse {
+            1
+        } else {
+            self.side.div_ceil(rows_per_thread).next_power_of_two().max(8)
+        };
+        let kernel = wgsl!("ops/cholesky")
+            .with(wgsl!("lib/pivot"))
+            .with(entries)
+            .constant("INVERSE", inverse)
+            .constant("ROWS", rows_per_thread)
+            .constant("TEAM", team)
+            .constant("THREADS", team.max(lanes))
+            .bind("factors", &self.blocks)
+            .bind("status", &self.status)
+            .set("systems", systems)
+            .set("side", self.side)
+            .set("height", self.height)
+            .set("stage", stage)
+            .set("stages", self.stages);
+        program.threads(kernel, [systems * team, 1, 1])
     }
 
     /// Solves every system with the stages up to the range's end. The right sides lie in a buffer
@@ -65,13 +101,17 @@ impl Factors {
         solutions: &Buffer,
     ) -> Result<()> {
         let kernel = wgsl!("ops/solve")
+            .constant("THREADS", self.side.next_multiple_of(8))
+            .bind("factors", &self.blocks)
+            .set("side", self.side)
+            .set("stages", self.stages)
             .bind("right_sides", right_sides)
             .bind("solutions", solutions)
             .set("right_offset", offset / 4)
             .set("first", *stages.start())
             .set("last", *stages.end());
         let sides_each = solutions.length() / (4 * self.side * self.batch);
-        program.workgroups(self.complete(kernel, self.side), [self.batch, sides_each, 1])
+        program.workgroups(kernel, [self.batch, sides_each, 1])
     }
 
     /// The first factor of the first system. Its blocks on and above the diagonal are `W`.
@@ -81,24 +121,21 @@ impl Factors {
 
     /// For each stage of each system, the first column whose pivot failed, if any did.
     pub fn failed_pivots(&self, gpu: &Gpu) -> Result<Vec<Option<u32>>> {
-        Ok(gpu.download(&self.outcomes)?.iter().map(|[failed, _]| failed.checked_sub(1)).collect())
+        Ok(gpu.download(&self.status)?.iter().map(|failed| failed.checked_sub(1)).collect())
     }
 
-    /// An upper bound on the condition number of [`Self::first`]'s matrix: its trace times its
-    /// inverse's, or infinity if a pivot failed.
+    /// About the trace of [`Self::first`]'s matrix times its inverse's, which bounds its condition
+    /// number. Infinite if a pivot failed.
     pub fn condition(&self, gpu: &Gpu) -> Result<f32> {
-        let [failed, trace] = gpu.download_first(&self.outcomes, 1)?[0];
         let blocks = gpu.download_first(&self.blocks, 16 * self.side * self.side)?;
-        let rows = blocks.chunks(16 * self.side).enumerate();
-        let inverse_trace: f32 = rows.flat_map(|(i, row)| &row[16 * i..]).map(|w| w * w).sum();
-        Ok(if failed == 0 { f32::from_bits(trace) * inverse_trace } else { f32::INFINITY })
-    }
-
-    fn complete(&self, kernel: Kernel, threads: usize) -> Kernel {
-        kernel
-            .constant("THREADS", threads.next_multiple_of(8))
-            .bind("factors", &self.blocks)
-            .set("side", self.side)
-            .set("stages", self.stages)
+        let squares = |numbers: &[f32]| numbers.iter().map(|x| x * x).sum::<f32>();
+        let (mut trace, mut inverse_trace) = (0.0, 0.0);
+        for (i, row) in blocks.chunks(16 * self.side).enumerate() {
+            let (lower, upper) = row.split_at(16 * i);
+            trace +=
+                squares(lower) + upper[..16].iter().step_by(5).map(|w| w.powi(-2)).sum::<f32>();
+            inverse_trace += squares(upper);
+        }
+        Ok(trace * inverse_trace)
     }
 }

@@ -44,39 +44,29 @@ impl Block {
         Self { shape, weights: vec![0.0; Self::WEIGHTS] }
     }
 
-    /// Adds a multiple of the block's prediction to the chunks' values.
-    pub fn add_to(&self, gpu: &Gpu, chunks: &[Chunk], multiple: f32) -> Result<()> {
-        let mut program = Program::new(gpu);
-        self.record_add_to(&mut program, chunks, multiple)?;
-        program.run()
-    }
-
-    /// Records [`Self::add_to`].
-    pub fn record_add_to(
+    /// The program that adds a multiple of the block's prediction to the chunks' values, which are
+    /// jets if their points are.
+    pub fn adding<'a>(
         &self,
-        program: &mut Program,
+        gpu: &'a Gpu,
         chunks: &[Chunk],
         multiple: f32,
-    ) -> Result<()> {
+        jets: bool,
+    ) -> Result<Program<'a>> {
         let kernel = wgsl!("paper/evaluate")
-            .with(definition(&program.gpu().upload(&self.shape)))
-            .bind("weights", &program.gpu().upload(&self.weights))
+            .with(definition(&gpu.upload(&self.shape)))
+            .constant("JETS", jets)
+            .bind("weights", &gpu.upload(&self.weights))
             .set("multiple", multiple);
-        for chunk in chunks {
-            let kernel = kernel
-                .clone()
-                .bind("points", &chunk.points.buffer)
-                .bind("values", &chunk.values)
-                .set("quads", chunk.quads());
-            program.threads(kernel, [chunk.quads(), 1, 1])?;
-        }
-        Ok(())
+        Chunk::for_each_quad(gpu, chunks, &kernel)
     }
 }
 
 /// The warp and the basis of the block whose shape is in this buffer.
 pub(super) fn definition(shape: &Buffer) -> Kernel {
     wgsl!("paper/block")
+        .with(wgsl!("lib/numbers"))
+        .constant("JETS", false)
         .constant("HIDDEN", HIDDEN)
         .constant("FREQUENCIES", FREQUENCIES)
         .bind("block", shape)

@@ -25,12 +25,12 @@ const SMALL_RESIDUAL: f64 = 1e-5;
 
 /// A sum of blocks: equation 4.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Cascade {
+pub struct Recipe {
     blocks: Vec<Block>,
     dims: usize,
 }
 
-impl Cascade {
+impl Recipe {
     /// Fits the chunks' values, and leaves the residual in their place.
     pub fn fit(
         gpu: &Gpu,
@@ -64,9 +64,9 @@ impl Cascade {
         Ok(())
     }
 
-    /// Adds the field to the chunks' values.
-    pub fn add_to(&self, gpu: &Gpu, chunks: &[Chunk]) -> Result<()> {
-        self.blocks.iter().try_for_each(|block| block.add_to(gpu, chunks, 1.0))
+    /// Adds the field to the chunks' values, which are jets if their points are.
+    pub fn add_to(&self, gpu: &Gpu, chunks: &[Chunk], jets: bool) -> Result<()> {
+        self.blocks.iter().try_for_each(|block| block.adding(gpu, chunks, 1.0, jets)?.run())
     }
 
     /// The number of blocks.

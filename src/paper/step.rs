@@ -140,7 +140,7 @@ impl<'a> Step<'a> {
         program.run()?;
         let weights = self.gpu.download(&self.regression.weights)?;
         let block = Block { shape: self.gpu.download(&self.shape)?, weights };
-        block.add_to(self.gpu, self.chunks, -1.0)?;
+        block.adding(self.gpu, self.chunks, -1.0, false)?.run()?;
         Ok(block)
     }
 

@@ -30,6 +30,8 @@ pub struct Chart {
     pub x: Label,
     /// The vertical axis.
     pub y: Label,
+    /// The least and the greatest value to show, in place of those of the series.
+    pub range: Option<[f64; 2]>,
     /// Whether both axes are logarithmic.
     pub logarithmic: bool,
     /// Drawn in order, each in its own colour.
@@ -61,7 +63,10 @@ impl Chart {
         let [x, y] = [(0, &self.x), (1, &self.y)].map(|(axis, label)| {
             let values =
                 self.series.iter().flat_map(|series| &series.points).map(|point| point[axis]);
-            Scale::covering(label, self.logarithmic, values, 0.04)
+            match self.range.filter(|_| axis == 1) {
+                Some(ends) => Scale::covering(label, self.logarithmic, ends.into_iter(), 0.04),
+                None => Scale::covering(label, self.logarithmic, values, 0.04),
+            }
         });
         let frame = Frame::new(canvas, [&x, &y], None, None);
         let area = frame.area;

@@ -25,12 +25,16 @@ impl Desk {
         (desk, summary)
     }
 
+    pub fn path(&self, name: &str) -> std::path::PathBuf {
+        self.0.path().join(name)
+    }
+
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
-        fs::write(self.0.path().join(name), contents).unwrap();
+        fs::write(self.path(name), contents).unwrap();
     }
 
     pub fn read(&self, name: &str) -> Vec<u8> {
-        fs::read(self.0.path().join(name)).unwrap()
+        fs::read(self.path(name)).unwrap()
     }
 
     /// A CSV file's header and numbers.
@@ -97,6 +101,14 @@ fn a_fit_is_reported_evaluated_and_drawn() {
 }
 
 #[test]
+fn grids_can_be_blanked_far_from_the_samples() {
+    let (desk, _) = Desk::with_plane("");
+    desk.json("eval plane.model --grid 4x1 --bounds 0:3,0:0 --blank-beyond 0.5 -o far.csv");
+    let blank: Vec<bool> = desk.table("far.csv").1.iter().map(|row| row[2].is_nan()).collect();
+    assert_eq!(blank, [false, false, true, true]);
+}
+
+#[test]
 fn the_same_seed_writes_the_same_bytes() {
     let [(first, _), (second, _)] = [0, 1].map(|_| Desk::with_plane(QUICK_PAPER));
     assert_eq!(first.read("plane.model"), second.read("plane.model"));
@@ -139,9 +151,18 @@ fn devices_lists_the_adapter_and_says_how_to_get_one() {
 
 #[test]
 fn every_help_has_an_example() {
-    for command in
-        ["", "devices", "fit", "eval", "render", "bench", "bench cascade", "bench kernels"]
-    {
+    for command in [
+        "",
+        "devices",
+        "fit",
+        "eval",
+        "render",
+        "invert",
+        "bench",
+        "bench scale",
+        "bench cascade",
+        "bench kernels",
+    ] {
         let outcome = Desk::new().command(command).arg("--help").assert().success();
         assert!(
             String::from_utf8_lossy(&outcome.get_output().stdout).contains("Example"),
@@ -156,6 +177,7 @@ fn the_benchmarks_write_their_tables() {
     let table = desk.json("bench cascade --tasks B --methods paper --seeds 1 -o results");
     assert!(table["rows"][0]["median_mse"].as_f64().unwrap() < 0.05);
     assert!(image::load_from_memory(&desk.read("results/cascade.png")).is_ok());
+    assert!(desk.json("bench scale --max-points 1000")["rows"][0]["rmse"].as_f64().unwrap() < 0.05);
     desk.json("bench kernels -o results");
     assert!(String::from_utf8(desk.read("results/kernels.md")).unwrap().contains("GFLOP"));
 }

@@ -1,12 +1,18 @@
 //! All integration tests, in one binary.
 
+mod auto;
+mod cases;
 mod command;
+mod derivatives;
 mod device;
 mod expression;
 mod formats;
 mod network;
 mod ops;
 mod paper;
+mod patches;
 mod plot;
 mod shaders;
+mod stored;
 mod support;
+mod waves;

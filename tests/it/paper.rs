@@ -64,7 +64,7 @@ fn evaluation_matches_f64_on_awkward_sizes() {
             let (mut block, points, values) = problem(rows, dims, 15.0);
             block.weights = uniform(&mut seeded(0), Block::WEIGHTS);
             let chunks = Chunk::split(gpu, &points, &values);
-            block.add_to(gpu, &chunks, -2.0).unwrap();
+            block.adding(gpu, &chunks, -2.0, false).unwrap().run().unwrap();
             let expected = matrix(&values, 1)
                 - features(&widen(&block.shape), &points) * matrix(&block.weights, 1) * 2.0;
             assert_close(

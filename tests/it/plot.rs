@@ -89,6 +89,7 @@ fn degenerate_data_are_drawn() {
             title: String::new(),
             x: label.clone(),
             y: Label::default(),
+            range: None,
             logarithmic: dates,
             series,
         };

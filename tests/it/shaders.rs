@@ -4,19 +4,33 @@ use crate::support::*;
 use naga::back::{hlsl, msl, spv};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 use std::path::Path;
-use vekua::{FitOptions, Method, Samples};
+use vekua::{FitOptions, Method, Quantity, Samples};
 
 /// Runs every method in every dimension, so that the device has compiled all their kernels.
 fn exercise() {
     for gpu in &tunings() {
         for dims in 1..=4 {
             let points = widen(&uniform(&mut seeded(0), 150 * dims));
-            let values: Vec<f64> =
-                points.chunks(dims).map(|p| (9.0 * p[0]).sin() + p[dims - 1].abs()).collect();
+            let values: Vec<f64> = points.chunks(dims).map(|p| ridges(p)).collect();
             let samples = Samples::new(&points, dims, &values).unwrap();
-            for method in [Method::Paper, Method::Siren, Method::Grid] {
-                let options = FitOptions { method, steps: Some(1), ..FitOptions::default() };
-                vekua::fit(gpu, &samples, &options).unwrap().model.evaluate(gpu, &points).unwrap();
+            let plane =
+                Samples::new(&points, dims, &Vec::from_iter(points.iter().step_by(dims).copied()))
+                    .unwrap();
+            let methods = [Method::Auto, Method::Paper, Method::Siren, Method::Grid];
+            for (method, samples) in
+                methods.map(|it| (it, &samples)).into_iter().chain([(Method::Auto, &plane)])
+            {
+                let options = FitOptions {
+                    method,
+                    steps: (method != Method::Auto).then_some(11),
+                    ..FitOptions::default()
+                };
+                let model = vekua::fit(gpu, samples, &options).unwrap().model;
+                for quantity in [Quantity::Value, Quantity::Laplacian, Quantity::Std] {
+                    if model.column_names(&[quantity]).is_ok() {
+                        model.evaluate_with(gpu, &points, &[quantity]).unwrap();
+                    }
+                }
             }
         }
     }

@@ -4,8 +4,9 @@ use nalgebra::DMatrix;
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 use std::sync::LazyLock;
-use vekua::Gpu;
+pub use vekua::bench::mean_square;
 use vekua::gpu::{Program, Tuning};
+use vekua::{Fit, FitOptions, Gpu, Model, Samples};
 
 /// One device for all tests. Without an adapter they fail.
 pub fn gpu() -> &'static Gpu {
@@ -51,11 +52,6 @@ pub fn matrix(table: &[f32], columns: usize) -> DMatrix<f64> {
     DMatrix::from_row_slice(table.len() / columns, columns, &widen(table))
 }
 
-pub fn mean_square(found: &[f64], expected: &[f64]) -> f64 {
-    assert_eq!(found.len(), expected.len());
-    found.iter().zip(expected).map(|(a, b)| (a - b).powi(2)).sum::<f64>() / found.len() as f64
-}
-
 /// The L2 distance from `expected`, as a fraction of its norm.
 pub fn relative_error(found: &[f64], expected: &[f64]) -> f64 {
     (mean_square(found, expected) / mean_square(&vec![0.0; found.len()], expected)).sqrt()
@@ -80,4 +76,61 @@ pub fn finite_differences(
         loss(&moved)
     };
     indices.iter().map(|&index| (moved(index, step) - moved(index, -step)) / (2.0 * step)).collect()
+}
+
+/// A field that is known exactly, with some noisy samples of it.
+pub struct Known<F> {
+    pub field: F,
+    pub dims: usize,
+    pub points: Vec<f64>,
+    pub values: Vec<f64>,
+}
+
+impl<F: Fn(&[f64]) -> f64> Known<F> {
+    /// At random points of `[-1, 1]^dims`.
+    pub fn scattered(field: F, rows: usize, dims: usize, noise: f64) -> Self {
+        Self::at(field, widen(&uniform(&mut seeded(rows as u64), rows * dims)), dims, noise)
+    }
+
+    pub fn at(field: F, points: Vec<f64>, dims: usize, noise: f64) -> Self {
+        let mut random = seeded(77);
+        let noisy =
+            |point| field(point) + noise * random.sample::<f64, _>(rand_distr::StandardNormal);
+        Self { values: points.chunks(dims).map(noisy).collect(), field, dims, points }
+    }
+
+    pub fn samples(&self) -> Samples {
+        Samples::new(&self.points, self.dims, &self.values).unwrap()
+    }
+
+    pub fn fit(&self) -> Fit {
+        self.fit_with(&FitOptions::default())
+    }
+
+    pub fn fit_with(&self, options: &FitOptions) -> Fit {
+        vekua::fit(gpu(), &self.samples(), options).unwrap()
+    }
+
+    /// Other random points, and the field there.
+    pub fn tests(&self) -> (Vec<f64>, Vec<f64>) {
+        let points = widen(&uniform(&mut seeded(5), 2000 * self.dims));
+        (points.clone(), points.chunks(self.dims).map(&self.field).collect())
+    }
+
+    /// The model's mean squared error on [`Self::tests`].
+    pub fn error(&self, model: &Model) -> f64 {
+        let (points, exact) = self.tests();
+        mean_square(&model.evaluate(gpu(), &points).unwrap(), &exact)
+    }
+}
+
+/// A rough field with creases, which no few waves explain.
+pub fn ridges(at: &[f64]) -> f64 {
+    let phase = |octave: i32| {
+        at.iter().zip(1..).map(|(x, axis)| x * f64::from(axis + 3 * octave).sin()).sum::<f64>()
+    };
+    let ridge = |octave: i32| {
+        (2f64.powi(octave) * phase(octave) + (3.0 * phase(octave + 7)).sin()).sin().abs()
+    };
+    (1..5).map(|octave| ridge(octave) / 2f64.powi(octave)).sum()
 }

@@ -1,0 +1,59 @@
+// From a system's factor to its evidence and, with SOLVE, its field:
+//
+//   f(x) = level - sum of coefficient_j variogram(x, site_j).
+
+var<storage> factors: array<mat4x4f>;
+var<storage> prepared: array<Prepared>;
+// The generalised residual sum of squares, the log determinant, and the level.
+var<storage, read_write> outcomes: array<vec4f>;
+var<storage, read_write> coefficients: array<vec4f>;
+var<uniform> first_system: u32;
+var<uniform> systems: u32;
+var<uniform> side: u32;
+
+// Column 0 holds L^-1 values, and column 1 L^-1 ones.
+fn right_sides(factor: u32, j: u32) -> mat4x4f {
+    return transpose(factors[factor + side * side + j]);
+}
+
+@compute @workgroup_size(32)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= systems {
+        return;
+    }
+    let factor = id.x * (side + 1u) * side;
+    var cross = 0.0;
+    var ones = 0.0;
+    var log_determinant = 0.0;
+    for (var j = 0u; j < side; j++) {
+        let sides = right_sides(factor, j);
+        cross += dot(sides[0], sides[1]);
+        ones += dot(sides[1], sides[1]);
+        // But for rounding, no pivot is below its ridge.
+        let scales = diagonal(factors[factor + j * side + j]);
+        let ridge = prepared[id.x * side + j].ridge;
+        let sound = (scales > vec4f()) & (scales * scales * ridge < vec4f(4));
+        let logs = select(-2.0 * log(scales), vec4f(), ridge == vec4f(ABSENT));
+        log_determinant += total(select(vec4f(UNSOUND), logs, sound));
+    }
+    let mean = cross / ones;
+
+    var squares = 0.0;
+    var level = mean;
+    let own = (first_system + id.x) * side;
+    for (var left = side; left > 0u; left--) {
+        let j = left - 1u;
+        let sides = right_sides(factor, j);
+        var rest = sides[0] - mean * sides[1];
+        squares += dot(rest, rest);
+        if SOLVE {
+            for (var i = left; i < side; i++) {
+                rest -= coefficients[own + i] * factors[factor + i * side + j];
+            }
+            let solved = substitute_back(rest, factors[factor + j * side + j]);
+            coefficients[own + j] = solved;
+            level += dot(solved, prepared[id.x * side + j].sites.anchor);
+        }
+    }
+    outcomes[first_system + id.x] = vec4f(squares, log_determinant + log(ones), level, 0);
+}

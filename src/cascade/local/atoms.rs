@@ -1,0 +1,79 @@
+//! The samples that patches are fitted to: warped to equal scales, and pooled where they crowd.
+
+use crate::cascade::site::{Point, Site, median, some_of};
+use crate::cascade::tree::Tree;
+use nalgebra::{Matrix4, Vector4};
+use rand::rngs::ChaCha8Rng;
+use rand::{RngExt, SeedableRng};
+use rayon::prelude::*;
+
+/// The least side of a pooling cell. It merges samples that were taken at one place.
+pub const FINEST_GRAIN: f64 = 1e-12;
+
+pub fn transformed(frame: &Matrix4<f64>, point: &Point) -> Point {
+    (frame * Vector4::from(*point)).into()
+}
+
+/// The weighted means of the sites in each cube of side `grain`, in the warped frame.
+pub fn pooled(sites: &[Site], frame: &Matrix4<f64>, grain: f64) -> Tree {
+    // The odd offset keeps round coordinates off the cubes' faces.
+    let cube = |site: &Site| site.at.map(|x| (x / grain + 0.382).floor() as i64);
+    let warp = |site: &Site| Site { at: transformed(frame, &site.at), ..*site };
+    // Among 1e8 cubes, the odds that any two share 64 bits are 1 in 3000.
+    let hash = |site: &Site| cube(site).iter().fold(0u64, |hash, &at| mix(mix(hash) ^ at as u64));
+    let mut order: Vec<(u64, u32)> = sites
+        .par_iter()
+        .enumerate()
+        .map(|(index, site)| (hash(&warp(site)), index as u32))
+        .collect();
+    order.par_sort_unstable();
+    let atoms = order
+        .par_chunk_by(|a, b| a.0 == b.0)
+        .map(|pool| mean(pool.iter().map(|&(_, index)| warp(&sites[index as usize]))));
+    Tree::new(atoms.collect())
+}
+
+/// The side of a cube that typically holds about `count` atoms.
+pub fn grain_of(tree: &Tree, dims: usize, count: f64, seed: u64) -> f64 {
+    const NEIGHBOURS: usize = 8;
+    let ball = [2.0, 3.15, 4.19, 4.93][dims - 1];
+    let radius =
+        median(some_of(&tree.sites, 200, seed).iter().map(|it| tree.reach(it.at, NEIGHBOURS + 1)));
+    radius * (ball * count / NEIGHBOURS as f64).powf(1.0 / dims as f64)
+}
+
+/// How far places among the atoms lie from the nearest, as an upper quartile. The first figure is
+/// in local spacings, and about 0.65 for scattered atoms; the second is a length.
+pub fn gaps(tree: &Tree, dims: usize, seed: u64) -> [f64; 2] {
+    const PROBES: usize = 600;
+    let (mut random, [low, high]) = (ChaCha8Rng::seed_from_u64(seed), tree.bounds());
+    let mut probe = |_| {
+        let from = tree.sites[random.random_range(0..tree.sites.len())].at;
+        let reach = tree.reach(from, 32);
+        let place = std::array::from_fn(|a| {
+            (from[a] + reach * random.random_range(-1.0..1.0)).clamp(low[a], high[a])
+        });
+        let gap = tree.reach(place, 1);
+        [gap / tree.reach(from, 2 * dims + 1), gap]
+    };
+    let mut probes: Vec<[f64; 2]> = (0..PROBES).map(&mut probe).collect();
+    [0, 1].map(|at| {
+        probes.select_nth_unstable_by(3 * PROBES / 4, |a, b| a[at].total_cmp(&b[at])).1[at]
+    })
+}
+
+/// Spreads every bit over all the others.
+fn mix(bits: u64) -> u64 {
+    (0..2).fold(bits, |bits, _| (bits ^ bits >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15))
+}
+
+fn mean(sites: impl Iterator<Item = Site>) -> Site {
+    let (mut at, mut value, mut weight) = ([0.0; 4], 0.0, 0.0);
+    for site in sites {
+        weight += f64::from(site.weight);
+        let share = f64::from(site.weight) / weight;
+        value += share * (f64::from(site.value) - value);
+        at = std::array::from_fn(|axis| at[axis] + share * (site.at[axis] - at[axis]));
+    }
+    Site { at, value: value as f32, weight: weight as f32 }
+}

@@ -1,0 +1,149 @@
+//! The patches' field at points: each patch's share on the device, weighted by its cell's window.
+
+use super::Patches;
+use super::atoms::transformed;
+use super::batch::{Batch, NOBODY, Queries};
+use crate::Result;
+use crate::cascade::site::{Point, Site, places};
+use crate::data::{Jet, Request, Response};
+use crate::gpu::Gpu;
+use rayon::prelude::*;
+
+/// The points that are matched to cells at one time.
+const POINTS_AT_ONCE: usize = 1 << 18;
+/// The most pairs of a cell and a point in one dispatch, before padding.
+const PAIRS_AT_ONCE: usize = 1 << 19;
+
+/// A patch, and a point that it reaches or [`NOBODY`].
+type Slot = (u32, u32);
+
+/// Sums over the patches that reach one point, each weighted by its window.
+#[derive(Clone, Copy, Default)]
+struct Sums {
+    weight: Jet,
+    value: Jet,
+}
+
+impl Patches {
+    /// The field's values at the sites.
+    pub fn values(&self, gpu: &Gpu, sites: &[Site]) -> Result<Vec<f32>> {
+        let mut values = Vec::with_capacity(sites.len());
+        for sites in sites.chunks(POINTS_AT_ONCE) {
+            values.extend(self.respond(gpu, &places(sites), &Request::default())?.values());
+        }
+        Ok(values)
+    }
+
+    /// The field at points of the unit box.
+    pub fn respond(&self, gpu: &Gpu, points: &[Point], request: &Request) -> Result<Response> {
+        let warped: Vec<Point> = points.par_iter().map(|it| transformed(&self.frame, it)).collect();
+        self.respond_in_frame(gpu, &warped, request)
+    }
+
+    pub(super) fn respond_in_frame(
+        &self,
+        gpu: &Gpu,
+        points: &[Point],
+        request: &Request,
+    ) -> Result<Response> {
+        let mut response = request.zero(0);
+        for points in points.chunks(POINTS_AT_ONCE) {
+            let mut sums = vec![vec![Sums::default(); points.len()]; response.jets.len()];
+            let mut squares = vec![0.0; if request.variance { points.len() } else { 0 }];
+            let pairs = self.cells.covering(points);
+            let mut rest = &pairs[..];
+            while !rest.is_empty() {
+                let cells =
+                    rest[..rest.len().min(PAIRS_AT_ONCE / self.layers)].chunk_by(|a, b| a.0 == b.0);
+                let runs: Vec<&[Slot]> =
+                    cells.take(Batch::capacity(self.size * self.layers)).collect();
+                self.add_shares(gpu, points, &runs, request, &mut sums, &mut squares)?;
+                rest = &rest[runs.iter().map(|run| run.len()).sum()..];
+            }
+            for (jets, sums) in response.jets.iter_mut().zip(&sums) {
+                jets.extend(sums.iter().map(|sums| sums.value * sums.weight.inverse()));
+            }
+            // The variance of a mixture: its parts' own, and their disagreement.
+            let mixed = squares.iter().zip(&sums[0]).map(|(squares, Sums { weight, value })| {
+                (squares / weight.0[0] - (value.0[0] / weight.0[0]).powi(2)).max(0.0)
+            });
+            response.variances.extend(mixed);
+        }
+        Ok(response)
+    }
+
+    fn add_shares(
+        &self,
+        gpu: &Gpu,
+        points: &[Point],
+        runs: &[&[Slot]],
+        request: &Request,
+        sums: &mut [Vec<Sums>],
+        squares: &mut [f64],
+    ) -> Result<()> {
+        let indices = self.indices(&runs.iter().map(|run| run[0].0 as usize).collect::<Vec<_>>());
+        let patches: Vec<_> = indices.iter().map(|&index| self.patch(index)).collect();
+        let batch = Batch::new(gpu, self.source(), &patches, self.size);
+        let mut slots: Vec<Slot> = Vec::new();
+        for patch in 0..patches.len() {
+            slots.extend(runs[patch / self.layers].iter().map(|pair| (patch as u32, pair.1)));
+            slots.resize(slots.len().next_multiple_of(4), (patch as u32, NOBODY));
+        }
+        let mut places = vec![0.0; slots.len() * self.dims];
+        places.par_chunks_mut(4 * self.dims).zip(slots.par_chunks(4)).for_each(|(places, quad)| {
+            for (lane, &(patch, point)) in
+                quad.iter().enumerate().filter(|(_, slot)| slot.1 != NOBODY)
+            {
+                for axis in 0..self.dims {
+                    let offset =
+                        points[point as usize][axis] - patches[patch as usize].centre[axis];
+                    places[4 * axis + lane] = (offset / self.spacing) as f32;
+                }
+            }
+        });
+        let queries =
+            Queries { places, patches: slots.iter().step_by(4).map(|slot| slot.0).collect() };
+        let mut variances = if request.variance { batch.variances(&queries)? } else { Vec::new() };
+
+        for (axes, sums) in request.passes().into_iter().zip(sums) {
+            let along =
+                axes.map(|axes| axes.map(|axis| Point::from(self.frame.column(axis).into_owned())));
+            let found = batch.evaluate(
+                &queries,
+                along.map(|along| along.map(|it| it.map(|x| x / self.spacing))),
+            )?;
+            for (at, &(patch, point)) in
+                slots.iter().enumerate().filter(|(_, slot)| slot.1 != NOBODY)
+            {
+                let (index, point) = (indices[patch as usize], point as usize);
+                let share = match along {
+                    Some(_) => Jet(std::array::from_fn(|part| {
+                        found[at / 4 * 16 + 4 * part + at % 4].into()
+                    })),
+                    None => Jet::constant(found[at].into()),
+                } + Jet::constant(self.solved[index].level.into());
+                let weight = self.cells.window(
+                    index / self.layers,
+                    self.dims,
+                    &points[point],
+                    &along.unwrap_or_default(),
+                );
+                sums[point] = Sums {
+                    weight: sums[point].weight + weight,
+                    value: sums[point].value + weight * share,
+                };
+                if let Some(variance) = variances.get(at) {
+                    squares[point] += weight.0[0]
+                        * (f64::from(variance * self.solved[index].amplitude) + share.0[0].powi(2));
+                }
+            }
+            variances.clear();
+        }
+        Ok(())
+    }
+
+    /// The patches on some cells.
+    pub(super) fn indices(&self, cells: &[usize]) -> Vec<usize> {
+        cells.iter().flat_map(|cell| cell * self.layers..(cell + 1) * self.layers).collect()
+    }
+}

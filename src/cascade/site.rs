@@ -1,0 +1,96 @@
+//! Samples as the cascade sees them.
+
+use crate::gpu::Gpu;
+use crate::ops::Chunk;
+use rand::SeedableRng;
+use rand::rngs::ChaCha8Rng;
+use rand::seq::index;
+use rayon::prelude::*;
+
+/// A position. Axes beyond the field's are zero.
+pub type Point = [f64; 4];
+
+/// A sample in the unit box, or the mean of several.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Site {
+    /// Where it lies.
+    pub at: Point,
+    /// Its value, on a scale of unit variance.
+    pub value: f32,
+    /// One over its noise variance, up to a factor common to all.
+    pub weight: f32,
+}
+
+impl Site {
+    /// The sites' places and values on the device.
+    pub fn upload(gpu: &Gpu, sites: &[Self]) -> Vec<Chunk> {
+        let points: Vec<[f32; 4]> = sites.iter().map(|site| site.at.map(|x| x as f32)).collect();
+        Chunk::split(gpu, &points, &sites.iter().map(|site| site.value).collect::<Vec<_>>())
+    }
+}
+
+/// All but the items at these indices.
+pub fn without<T: Copy>(items: &[T], indices: &[usize]) -> Vec<T> {
+    let mut kept = vec![true; items.len()];
+    indices.iter().for_each(|&index| kept[index] = false);
+    let mut rest = Vec::with_capacity(items.len());
+    rest.extend(items.iter().zip(kept).filter(|it| it.1).map(|it| *it.0));
+    rest
+}
+
+/// The squared distance.
+pub fn squared(from: &Point, to: &Point) -> f64 {
+    from.iter().zip(to).map(|(a, b)| (a - b) * (a - b)).sum()
+}
+
+/// The least and the greatest position along each axis.
+pub fn bounds(sites: &[Site]) -> [Point; 2] {
+    sites.iter().fold([[f64::MAX; 4], [f64::MIN; 4]], |[low, high], site| {
+        let lesser =
+            |axis: usize| if site.at[axis] < low[axis] { site.at[axis] } else { low[axis] };
+        let greater =
+            |axis: usize| if site.at[axis] > high[axis] { site.at[axis] } else { high[axis] };
+        [std::array::from_fn(lesser), std::array::from_fn(greater)]
+    })
+}
+
+/// The axis along which `extent` is greatest; the first of equals.
+pub fn longest(extent: impl Fn(usize) -> f64) -> usize {
+    (1..4).fold(0, |best, axis| if extent(axis) > extent(best) { axis } else { best })
+}
+
+/// The sites' positions.
+pub fn places(sites: &[Site]) -> Vec<Point> {
+    sites.iter().map(|site| site.at).collect()
+}
+
+/// The weighted sum of the squared values.
+pub fn energy(sites: &[Site]) -> f64 {
+    sites.iter().map(|site| f64::from(site.weight) * f64::from(site.value).powi(2)).sum()
+}
+
+/// The sites with these numbers taken off their values.
+pub fn minus(sites: &[Site], values: &[f32]) -> Vec<Site> {
+    sites
+        .par_iter()
+        .zip(values)
+        .map(|(site, value)| Site { value: site.value - value, ..*site })
+        .collect()
+}
+
+/// Up to `most` of the indices below `count`, in a random order that the seed decides.
+pub fn draw(count: usize, most: usize, seed: u64) -> Vec<usize> {
+    index::sample(&mut ChaCha8Rng::seed_from_u64(seed), count, most.min(count)).into_vec()
+}
+
+/// Up to `most` of the items, chosen as by [`draw`].
+pub fn some_of<T: Copy>(items: &[T], most: usize, seed: u64) -> Vec<T> {
+    draw(items.len(), most, seed).into_iter().map(|index| items[index]).collect()
+}
+
+/// The middle number, or zero of none.
+pub fn median(numbers: impl IntoIterator<Item = f64>) -> f64 {
+    let mut all: Vec<f64> = numbers.into_iter().collect();
+    let middle = all.len() / 2;
+    if all.is_empty() { 0.0 } else { *all.select_nth_unstable_by(middle, f64::total_cmp).1 }
+}

@@ -1,0 +1,69 @@
+//! `vekua invert`
+
+use super::terminal::{Terminal, check_output, rounded};
+use clap::{Args, ValueEnum};
+use serde_json::json;
+use std::path::PathBuf;
+use vekua::{Equation, Error, Model, Result};
+
+/// Above this misfit the equation hardly describes the field.
+const POOR: f64 = 0.3;
+
+/// Recover the coefficient k of an equation that a fitted field satisfies
+#[derive(Args)]
+#[command(after_help = "Examples:
+  vekua invert wave.model --equation helmholtz -o k.model
+  vekua invert head.model --equation diffusion --source \"sin(pi*x)\" --edge-k 2.5 -o k.model")]
+pub struct Invert {
+    /// A model of u that `vekua fit` wrote
+    model: PathBuf,
+    /// The model of k to write, for `eval` and `render`
+    #[arg(short, long, value_name = "K_MODEL")]
+    output: PathBuf,
+    /// The equation that u satisfies
+    #[arg(long, value_enum)]
+    equation: Kind,
+    /// For diffusion: the right side [default: 0]
+    #[arg(long, allow_hyphen_values = true, value_name = "EXPR")]
+    source: Option<String>,
+    /// For diffusion: k on the edges at which the gradient of u points inward
+    #[arg(long, allow_hyphen_values = true, value_name = "EXPR")]
+    edge_k: Option<String>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Kind {
+    /// laplacian(u) + k^2 u = 0
+    Helmholtz,
+    /// -div(k grad u) = source
+    Diffusion,
+}
+
+impl Invert {
+    pub fn run(self, terminal: &Terminal) -> Result<()> {
+        check_output(&self.output, &[&self.model])?;
+        let equation = match (self.equation, self.source, self.edge_k) {
+            (Kind::Diffusion, source, edge_k) => Equation::Diffusion { source, edge_k },
+            (Kind::Helmholtz, None, None) => Equation::Helmholtz,
+            _ => {
+                return Err(Error::Input(
+                    "helmholtz takes no --source or --edge-k; leave them out".into(),
+                ));
+            }
+        };
+        let (model, gpu) = (Model::load(&self.model)?, terminal.gpu()?);
+        let found = vekua::invert(&gpu, &model, &equation)?;
+        found.model.save(&self.output)?;
+        let percent = rounded(100.0 * found.misfit, 2);
+        if found.misfit > POOR {
+            terminal.warn(&[format!("k leaves {percent}% of the equation unexplained; check the equation, or fit more samples")]);
+        }
+        let text = format!(
+            "wrote {}: k of degree {}, misfit {percent}%",
+            self.output.display(),
+            found.degree
+        );
+        terminal.result(&text, &json!({ "degree": found.degree, "misfit": found.misfit, "adapter": gpu.adapter().name }));
+        Ok(())
+    }
+}

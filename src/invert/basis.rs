@@ -1,0 +1,115 @@
+//! Polynomials and test functions on a grid of cell centres over `[-1, 1]^dims`.
+
+use nalgebra::DMatrix;
+
+pub struct Basis {
+    pub dims: usize,
+    /// The grid's cells along each axis.
+    pub side: usize,
+    /// The knot intervals of the test functions along each axis.
+    intervals: usize,
+    /// Each polynomial's degree along each axis, in order of total degree.
+    pub powers: Vec<Vec<usize>>,
+    most_degree: usize,
+}
+
+/// Which quadratic B-splines test an equation.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Tests {
+    All,
+    /// Those that vanish on the edges.
+    Inner,
+    /// The inner ones' derivatives along an axis.
+    InnerSlopes(usize),
+}
+
+impl Basis {
+    pub fn new(dims: usize) -> Self {
+        let (side, intervals, most_degree) = [(4096, 40, 16), (256, 20, 12), (60, 10, 7)][dims - 1];
+        let all = (0..(most_degree + 1usize).pow(dims as u32))
+            .map(|index| digits(index, most_degree + 1, dims));
+        let mut powers: Vec<Vec<usize>> =
+            all.filter(|it| it.iter().sum::<usize>() <= most_degree).collect();
+        powers.sort_by_key(|it| it.iter().sum::<usize>());
+        Self { dims, side, intervals, powers, most_degree }
+    }
+
+    pub fn cells(&self) -> usize {
+        self.side.pow(self.dims as u32)
+    }
+
+    /// The centre of a cell along one axis.
+    pub fn position(&self, cell: usize) -> f64 {
+        (2 * cell + 1) as f64 / self.side as f64 - 1.0
+    }
+
+    /// Every polynomial at a point.
+    pub fn polynomials(&self, at: &[f64]) -> Vec<f64> {
+        self.powers
+            .iter()
+            .map(|powers| powers.iter().zip(at).map(|(&it, &x)| chebyshev(it, x)).product())
+            .collect()
+    }
+
+    /// A field on the grid, summed under each test function.
+    pub fn tested(&self, field: &[f64], tests: Tests) -> Vec<f64> {
+        self.contract(field, tests, 1)
+    }
+
+    /// The same for the field times each polynomial, a column each.
+    pub fn tested_with_polynomials(&self, field: &[f64], tests: Tests) -> DMatrix<f64> {
+        let (count, degrees) = (self.count(tests), self.most_degree + 1);
+        let sums = self.contract(field, tests, degrees);
+        let rows: Vec<_> =
+            (0..count.pow(self.dims as u32)).map(|row| digits(row, count, self.dims)).collect();
+        DMatrix::from_fn(rows.len(), self.powers.len(), |row, column| {
+            let pairs = rows[row].iter().zip(&self.powers[column]).rev();
+            sums[pairs.fold(0, |index, (test, power)| (index * count + test) * degrees + power)]
+        })
+    }
+
+    fn count(&self, tests: Tests) -> usize {
+        if tests == Tests::All { self.intervals + 2 } else { self.intervals - 2 }
+    }
+
+    /// Sums over one axis after another, since tests and polynomials are products along the axes.
+    fn contract(&self, field: &[f64], tests: Tests, degrees: usize) -> Vec<f64> {
+        let mut sums = field.to_vec();
+        for axis in 0..self.dims {
+            let factors =
+                DMatrix::from_fn(self.side, self.count(tests) * degrees, |cell, column| {
+                    let (x, per_unit) = (self.position(cell), self.intervals as f64 / 2.0);
+                    let first_knot =
+                        (column / degrees) as f64 - if tests == Tests::All { 2.0 } else { 0.0 };
+                    let (value, slope) = spline((x + 1.0) * per_unit - first_knot);
+                    chebyshev(column % degrees, x)
+                        * if tests == Tests::InnerSlopes(axis) { slope * per_unit } else { value }
+                });
+            sums = (DMatrix::from_vec(self.side, sums.len() / self.side, sums).transpose()
+                * factors)
+                .data
+                .into();
+        }
+        sums
+    }
+}
+
+/// An index as one digit for each axis, the fastest first.
+pub fn digits(index: usize, base: usize, dims: usize) -> Vec<usize> {
+    (0..dims as u32).map(|axis| index / base.pow(axis) % base).collect()
+}
+
+fn chebyshev(degree: usize, x: f64) -> f64 {
+    (degree as f64 * x.clamp(-1.0, 1.0).acos()).cos()
+}
+
+/// The quadratic B-spline on `[0, 3]`, and its slope.
+fn spline(t: f64) -> (f64, f64) {
+    let (distance, side) = ((t - 1.5).abs(), (t - 1.5).signum());
+    if distance < 0.5 {
+        (0.75 - distance * distance, -2.0 * side * distance)
+    } else {
+        let rest = (1.5 - distance).max(0.0);
+        (rest * rest / 2.0, -side * rest)
+    }
+}

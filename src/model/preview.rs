@@ -1,0 +1,85 @@
+//! The samples that a model keeps, for its figures and to tell how far a point is from the data.
+
+use super::{Description, Model};
+use crate::cascade::site::{Point, Site};
+use crate::cascade::tree::Tree;
+use crate::data::Samples;
+use crate::error::{Result, refuse};
+use rayon::prelude::*;
+use std::collections::HashSet;
+
+/// More samples than this are thinned to one in each of as many cells.
+const MOST_KEPT: usize = 1 << 16;
+
+/// The kept samples in unit coordinates and values, a row each.
+pub(super) fn keep(description: &Description, samples: &Samples) -> Vec<f32> {
+    let dims = description.bounds.dims();
+    let side = (1 << (MOST_KEPT.ilog2() as usize / dims)) as f64;
+    let (mut kept, mut taken) = (Vec::new(), HashSet::new());
+    for (point, values) in (0..samples.rows()).map(|row| samples.row(row)) {
+        let unit = description.bounds.to_unit(point);
+        let cell = unit
+            .iter()
+            .fold(0u64, |cell, x| cell << 16 | ((x + 1.0) / 2.0 * side).min(side - 1.0) as u64);
+        if samples.rows() <= MOST_KEPT || taken.insert(cell) {
+            let values =
+                description.values.iter().zip(values).map(|(it, value)| it.to_unit(*value));
+            kept.extend(unit[..dims].iter().copied().chain(values).map(|number| number as f32));
+        }
+    }
+    kept
+}
+
+/// Measures distances to a model's samples.
+pub struct Coverage {
+    tree: Tree,
+    space: Vec<usize>,
+    dims: usize,
+}
+
+impl Model {
+    /// The samples that it keeps, in single precision: all up to 65,536, and of more, one in each
+    /// of as many cells. A model that was inverted, or held to a number of parameters, keeps none.
+    pub fn preview(&self) -> Option<Samples> {
+        let Description { coordinates, bounds, values: columns, .. } = &self.description;
+        let (mut points, mut values) = (Vec::new(), Vec::new());
+        for row in self.preview.chunks(bounds.dims() + columns.len()) {
+            let row: Vec<f64> = row.iter().copied().map(f64::from).collect();
+            let (point, row_values) = row.split_at(bounds.dims());
+            points.extend(bounds.to_user(point));
+            values.extend(columns.iter().zip(row_values).map(|(it, value)| it.to_user(*value)));
+        }
+        Samples::named(coordinates.clone(), points, self.value_names(), values).ok()
+    }
+
+    /// Indexes the samples of [`Self::preview`].
+    pub fn coverage(&self) -> Result<Coverage> {
+        let Some(samples) = self.preview() else {
+            refuse!("the model keeps no samples to measure from; fit it without --max-parameters");
+        };
+        let (dims, mut space) = (samples.dims(), self.space());
+        if space.is_empty() {
+            space.extend(0..dims);
+        }
+        let site = |point| Site { at: in_space(point, &space), value: 0.0, weight: 1.0 };
+        Ok(Coverage {
+            tree: Tree::new(samples.points().chunks(dims).map(site).collect()),
+            space,
+            dims,
+        })
+    }
+}
+
+impl Coverage {
+    /// Each point's distance from the nearest sample: in space, or in time if there is no space.
+    pub fn distances(&self, points: &[f64]) -> Vec<f64> {
+        points
+            .par_chunks_exact(self.dims)
+            .map(|point| self.tree.nearest(&in_space(point, &self.space)))
+            .collect()
+    }
+}
+
+fn in_space(point: &[f64], space: &[usize]) -> Point {
+    std::array::from_fn(|axis| space.get(axis).map_or(0.0, |&it| point[it]))
+}
