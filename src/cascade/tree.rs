@@ -8,6 +8,8 @@ use std::collections::BinaryHeap;
 const LEAF: usize = 8;
 /// A group of sites that looks smaller than this, in radians, is stood for by one of them.
 const SMALL_ANGLE: f64 = 0.7;
+/// In one dimension evenly spread sites are a crowd too, so only those across a gap are thinned.
+const SMALL_ANGLE_ON_A_LINE: f64 = 0.15;
 
 /// Sites in an order that halves them again and again.
 pub struct Tree {
@@ -105,6 +107,8 @@ impl Tree {
         };
         let mut queue = BinaryHeap::with_capacity(4 * found.len());
         queue.push(entry(self.root(), &self.boxes[0]));
+        let [low, high] = self.bounds();
+        let angle = if low[1..] == high[1..] { SMALL_ANGLE_ON_A_LINE } else { SMALL_ANGLE };
         let mut count = 0;
         while count < found.len()
             && let Some(Reverse((key, node))) = queue.pop()
@@ -115,8 +119,7 @@ impl Tree {
             if node.size == 0 {
                 found[count] = node.start;
                 count += 1;
-            } else if self.sites.len() > found.len()
-                && squared(low, high) < SMALL_ANGLE.powi(2) * outside
+            } else if self.sites.len() > found.len() && squared(low, high) < angle * angle * outside
             {
                 queue.push(lone(node.start.midpoint(node.end)));
             } else if let Some(halves) = node.halves() {

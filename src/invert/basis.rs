@@ -10,7 +10,7 @@ pub struct Basis {
     intervals: usize,
     /// Each polynomial's degree along each axis, in order of total degree.
     pub powers: Vec<Vec<usize>>,
-    most_degree: usize,
+    pub most_degree: usize,
 }
 
 /// Which quadratic B-splines test an equation.
@@ -25,13 +25,73 @@ pub enum Tests {
 
 impl Basis {
     pub fn new(dims: usize) -> Self {
-        let (side, intervals, most_degree) = [(4096, 40, 16), (256, 20, 12), (60, 10, 7)][dims - 1];
+        let (side, intervals, most_degree) =
+            [(4096, 128, 20), (256, 32, 12), (60, 10, 6)][dims - 1];
         let all = (0..(most_degree + 1usize).pow(dims as u32))
             .map(|index| digits(index, most_degree + 1, dims));
         let mut powers: Vec<Vec<usize>> =
             all.filter(|it| it.iter().sum::<usize>() <= most_degree).collect();
         powers.sort_by_key(|it| it.iter().sum::<usize>());
         Self { dims, side, intervals, powers, most_degree }
+    }
+
+    /// The polynomials up to a total degree.
+    pub fn terms(&self, degree: usize) -> usize {
+        self.powers.partition_point(|it| it.iter().sum::<usize>() <= degree)
+    }
+
+    pub fn knot_spacing(&self) -> f64 {
+        2.0 / self.intervals as f64
+    }
+
+    /// A polynomial at every cell.
+    pub fn on_grid(&self, coefficients: &[f64]) -> Vec<f64> {
+        let degrees = self.most_degree + 1;
+        let mut values = vec![0.0; degrees.pow(self.dims as u32)];
+        for (powers, coefficient) in self.powers.iter().zip(coefficients) {
+            values[powers.iter().rev().fold(0, |index, power| index * degrees + power)] =
+                *coefficient;
+        }
+        let factors = DMatrix::from_fn(degrees, self.side, |degree, cell| {
+            chebyshev(degree, self.position(cell))
+        });
+        (0..self.dims).fold(values, |values, _| along_first_axis(values, &factors))
+    }
+
+    /// The covariance of the inner tests of `a laplacian(e) + c e`, where the error `e` is independent
+    /// from cell to cell. `at` gives a cell's `a`, `c` and variance, and `halves` the box's half sides.
+    pub fn covariance(&self, halves: &[f64], at: impl Fn(usize) -> [f64; 3]) -> DMatrix<f64> {
+        let (count, per_unit) = (self.count(Tests::Inner), self.knot_spacing().recip());
+        // For each cell of an axis, the tests that reach it, with their values and second derivatives.
+        let reaching = |cell: usize| -> Vec<(usize, [f64; 3])> {
+            let t = (self.position(cell) + 1.0) * per_unit;
+            ((t as usize).saturating_sub(2)..count.min(t as usize + 1))
+                .map(|test| (test, spline(t - test as f64)))
+                .collect()
+        };
+        let reaching: Vec<_> = (0..self.side).map(reaching).collect();
+        let mut covariance =
+            DMatrix::zeros(count.pow(self.dims as u32), count.pow(self.dims as u32));
+        for cell in 0..self.cells() {
+            let mut tests = vec![(0, 1.0, 0.0)];
+            for (along, half) in digits(cell, self.side, self.dims).into_iter().zip(halves).rev() {
+                let scale = (per_unit / half).powi(2);
+                let extend = |&(index, value, laplacian): &(usize, f64, f64)| {
+                    reaching[along].iter().map(move |&(test, [own, _, bend])| {
+                        (index * count + test, value * own, laplacian * own + value * bend * scale)
+                    })
+                };
+                tests = tests.iter().flat_map(extend).collect();
+            }
+            let [a, c, variance] = at(cell);
+            for &(column, value, laplacian) in &tests {
+                let weight = variance * (a * laplacian + c * value);
+                tests.iter().for_each(|&(row, value, laplacian)| {
+                    covariance[(row, column)] += weight * (a * laplacian + c * value)
+                });
+            }
+        }
+        covariance
     }
 
     pub fn cells(&self) -> usize {
@@ -81,17 +141,21 @@ impl Basis {
                     let (x, per_unit) = (self.position(cell), self.intervals as f64 / 2.0);
                     let first_knot =
                         (column / degrees) as f64 - if tests == Tests::All { 2.0 } else { 0.0 };
-                    let (value, slope) = spline((x + 1.0) * per_unit - first_knot);
+                    let [value, slope, _] = spline((x + 1.0) * per_unit - first_knot);
                     chebyshev(column % degrees, x)
                         * if tests == Tests::InnerSlopes(axis) { slope * per_unit } else { value }
                 });
-            sums = (DMatrix::from_vec(self.side, sums.len() / self.side, sums).transpose()
-                * factors)
-                .data
-                .into();
+            sums = along_first_axis(sums, &factors);
         }
         sums
     }
+}
+
+/// Multiplies an array's fastest axis by a matrix, and makes the result its slowest axis.
+fn along_first_axis(array: Vec<f64>, factors: &DMatrix<f64>) -> Vec<f64> {
+    (DMatrix::from_vec(factors.nrows(), array.len() / factors.nrows(), array).transpose() * factors)
+        .data
+        .into()
 }
 
 /// An index as one digit for each axis, the fastest first.
@@ -103,13 +167,13 @@ fn chebyshev(degree: usize, x: f64) -> f64 {
     (degree as f64 * x.clamp(-1.0, 1.0).acos()).cos()
 }
 
-/// The quadratic B-spline on `[0, 3]`, and its slope.
-fn spline(t: f64) -> (f64, f64) {
+/// The quadratic B-spline on `[0, 3]`, with its first and second derivatives.
+fn spline(t: f64) -> [f64; 3] {
     let (distance, side) = ((t - 1.5).abs(), (t - 1.5).signum());
     if distance < 0.5 {
-        (0.75 - distance * distance, -2.0 * side * distance)
+        [0.75 - distance * distance, -2.0 * side * distance, -2.0]
     } else {
         let rest = (1.5 - distance).max(0.0);
-        (rest * rest / 2.0, -side * rest)
+        [rest * rest / 2.0, -side * rest, f64::from(rest > 0.0)]
     }
 }

@@ -1,65 +1,67 @@
 //! `-div(k grad u) = source`, in its weak form, which needs only the gradient of `u`.
 
 use super::basis::{Basis, Tests, digits};
-use super::survey::Survey;
-use super::system::System;
+use super::survey::{Snapshot, Survey};
+use super::system::{Solution, System};
 use crate::error::{Result, refuse};
 use crate::math::Expression;
 use crate::{Gpu, Quantity};
 use nalgebra::DMatrix;
 
 /// The gradient points inward where this share of it does.
-const INWARD: f64 = 0.1;
+const INWARD: f64 = 0.2;
 /// How much more firmly the edges hold `k` than the equation does.
 const EDGE_WEIGHT: f64 = 100.0;
 /// Without `k` on the edges, at most this share of the gradient's lines may run from edge to edge.
 const MOST_CROSSING: f64 = 0.25;
 
-pub fn system(
+/// Each round weighs the equations by the `k` of the last.
+const ROUNDS: usize = 3;
+
+pub fn solve(
     gpu: &Gpu,
     survey: &Survey,
     source: Option<Expression>,
     edge_k: Option<Expression>,
-) -> Result<System> {
+) -> Result<Solution> {
     if source.is_none() && edge_k.is_none() {
         refuse!(
             "any multiple of k would do as well, so it is undetermined; give --source or --edge-k"
         );
     }
-    let (basis, halves, mut system) = (&survey.basis, survey.halves(), System::new(&survey.basis));
+    let (basis, halves) = (&survey.basis, survey.halves());
     let slopes: Vec<Quantity> = survey.space.iter().map(|&it| Quantity::Derivative(it)).collect();
-    let (mut edge_rows, mut edge_values, mut crossing) = (Vec::new(), Vec::new(), 1.0f64);
-    for time in survey.times() {
+    let (mut slices, mut edge_rows, mut edge_values, mut crossing) =
+        (Vec::new(), Vec::new(), Vec::new(), 1.0f64);
+    for Snapshot { time, columns: mut flow, variances } in survey.snapshots(gpu, &slopes)? {
         let evaluate = |expression: &Expression, at: &[f64], flag: &str| match expression
             .evaluate(&survey.arguments(at, time))
         {
             value if value.is_finite() => Ok(value),
             value => refuse!("{flag} is {value} within the samples' bounds; it must be finite"),
         };
-        let mut snapshot = survey.snapshot(gpu, time, &slopes)?;
         // From here on the gradient is a velocity in the unit box.
-        snapshot
-            .columns
-            .iter_mut()
+        flow.iter_mut()
             .zip(&halves)
             .for_each(|(slopes, half)| slopes.iter_mut().for_each(|it| *it /= half));
-        let flow = &snapshot.columns;
         let fluxes = (0..basis.dims)
             .map(|axis| basis.tested_with_polynomials(&flow[axis], Tests::InnerSlopes(axis)));
         let at_cell = |cell| {
             source.as_ref().map_or(Ok(0.0), |it| evaluate(it, &survey.centre(cell), "--source"))
         };
         let sources = (0..basis.cells()).map(at_cell).collect::<Result<Vec<f64>>>()?;
-        let variances = basis.tested(&snapshot.variances, Tests::Inner);
-        system.add(fluxes.sum(), &basis.tested(&sources, Tests::Inner), &variances);
-
+        slices.push((
+            fluxes.sum::<DMatrix<f64>>(),
+            basis.tested(&sources, Tests::Inner),
+            variances,
+        ));
         if let Some(edge_k) = &edge_k {
-            for at in inflow(survey, flow) {
+            for at in inflow(survey, &flow) {
                 edge_rows.extend(basis.polynomials(&at));
                 edge_values.push(evaluate(edge_k, &at, "--edge-k")?);
             }
         }
-        crossing = crossing.min(crossing_share(basis, flow));
+        crossing = crossing.min(crossing_share(basis, &flow));
     }
     if edge_values.is_empty() && crossing > MOST_CROSSING {
         refuse!(
@@ -67,10 +69,23 @@ pub fn system(
              its value on the edges at which the gradient points inward"
         );
     }
-    let variance = edge_values.len() as f64 / (EDGE_WEIGHT * system.stiffness(basis));
-    let rows = DMatrix::from_row_slice(edge_values.len(), basis.powers.len(), &edge_rows);
-    system.add(rows, &edge_values, &vec![variance; edge_values.len()]);
-    Ok(system)
+
+    let solve = |k: &[f64]| {
+        let (mut system, least) =
+            (System::new(basis), 0.1 * k.iter().map(|it| it.abs()).sum::<f64>() / k.len() as f64);
+        for (rows, right, variances) in &slices {
+            let covariance =
+                basis.covariance(&halves, |cell| [k[cell].max(least), 0.0, variances[cell]]);
+            system.add_correlated(rows.clone(), right, covariance)?;
+        }
+        let variance = edge_values.len() as f64 / (EDGE_WEIGHT * system.stiffness(basis));
+        let rows = DMatrix::from_row_slice(edge_values.len(), basis.powers.len(), &edge_rows);
+        system.add(rows, &edge_values, &vec![variance; edge_values.len()]);
+        system.solve(basis)
+    };
+    (1..ROUNDS).try_fold(solve(&vec![1.0; basis.cells()])?, |last, _| {
+        solve(&basis.on_grid(&last.coefficients))
+    })
 }
 
 fn speed(flow: &[Vec<f64>], cell: usize) -> f64 {

@@ -1,7 +1,8 @@
 //! Recovering an equation's coefficient from a fitted field.
 //!
 //! Dividing by `u` or by its gradient fails where they vanish. So the coefficient is a polynomial,
-//! fitted by least squares to the equation averaged under many smooth test functions.
+//! fitted by least squares to the equation averaged under many smooth test functions. The averages
+//! are weighed by the covariance that the samples' noise gives them, so derivatives add no noise.
 
 mod basis;
 mod diffusion;
@@ -49,15 +50,14 @@ pub struct Inversion {
 pub fn invert(gpu: &Gpu, model: &Model, equation: &Equation) -> Result<Inversion> {
     let survey = Survey::of(model)?;
     let solution = match equation {
-        Equation::Helmholtz => helmholtz::system(gpu, &survey)?,
+        Equation::Helmholtz => helmholtz::solve(gpu, &survey)?,
         Equation::Diffusion { source, edge_k } => {
             let parse = |text: &Option<String>| {
                 text.as_deref().map(|it| Expression::parse(it, &survey.variables())).transpose()
             };
-            diffusion::system(gpu, &survey, parse(source)?, parse(edge_k)?)?
+            diffusion::solve(gpu, &survey, parse(source)?, parse(edge_k)?)?
         }
-    }
-    .solve(&survey.basis)?;
+    };
 
     let (points, mut values) = survey.tabulate(&solution.coefficients)?;
     if 10 * values.iter().filter(|&&value| value <= 0.0).count() > values.len() {

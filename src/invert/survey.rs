@@ -1,12 +1,15 @@
 //! A model's field on a grid over its space, at some times.
 
 use super::basis::{Basis, digits};
+use crate::cascade::site::median;
 use crate::data::{Axis, Grid};
 use crate::error::{Result, refuse};
 use crate::{Gpu, Model, Quantity};
 
 /// The times at which a field that changes is looked at.
 const TIMES: usize = 7;
+/// As a share of the field's spread. Even a fit of exact samples has errors.
+const LEAST_NOISE: f64 = 1e-3;
 
 pub struct Survey<'a> {
     pub basis: Basis,
@@ -20,7 +23,9 @@ pub struct Survey<'a> {
 pub struct Snapshot {
     /// A list for each quantity asked for.
     pub columns: Vec<Vec<f64>>,
-    /// How uncertain the field is, up to a common factor.
+    /// On `[-1, 1]`.
+    pub time: f64,
+    /// The noise of the samples' mean over each cell, raised where the model is unusually uncertain.
     pub variances: Vec<f64>,
 }
 
@@ -75,12 +80,6 @@ impl<'a> Survey<'a> {
             .collect()
     }
 
-    /// The times, on `[-1, 1]`.
-    pub fn times(&self) -> Vec<f64> {
-        let count = if self.time.is_some() { TIMES } else { 1 };
-        (0..count).map(|index| (2 * index + 1) as f64 / count as f64 - 1.0).collect()
-    }
-
     /// The centre of one of the grid's cells.
     pub fn centre(&self, cell: usize) -> Vec<f64> {
         digits(cell, self.basis.side, self.basis.dims)
@@ -99,7 +98,43 @@ impl<'a> Survey<'a> {
             .collect()
     }
 
-    pub fn snapshot(&self, gpu: &Gpu, time: f64, quantities: &[Quantity]) -> Result<Snapshot> {
+    pub fn snapshots(&self, gpu: &Gpu, quantities: &[Quantity]) -> Result<Vec<Snapshot>> {
+        let count = if self.time.is_some() { TIMES } else { 1 };
+        let variance = self.noise_over_count(gpu)? * (count * self.basis.cells()) as f64;
+        (0..count)
+            .map(|index| {
+                self.snapshot(
+                    gpu,
+                    (2 * index + 1) as f64 / count as f64 - 1.0,
+                    quantities,
+                    variance,
+                )
+            })
+            .collect()
+    }
+
+    /// The variance of the samples' noise, over their number.
+    fn noise_over_count(&self, gpu: &Gpu) -> Result<f64> {
+        let Some(samples) = self.model.preview() else {
+            refuse!(
+                "the model keeps no samples to tell the noise from; fit it without --max-parameters"
+            );
+        };
+        let (fitted, count) = (self.model.evaluate(gpu, samples.points())?, samples.rows() as f64);
+        let mean = fitted.iter().sum::<f64>() / count;
+        let spread = (fitted.iter().map(|it| (it - mean).powi(2)).sum::<f64>() / count).sqrt();
+        let noise = 1.48
+            * median(samples.column(0).zip(&fitted).map(|(value, fitted)| (value - fitted).abs()));
+        Ok(noise.max(LEAST_NOISE * spread).powi(2) / count)
+    }
+
+    fn snapshot(
+        &self,
+        gpu: &Gpu,
+        time: f64,
+        quantities: &[Quantity],
+        variance: f64,
+    ) -> Result<Snapshot> {
         let points: Vec<f64> =
             (0..self.basis.cells()).flat_map(|cell| self.point(&self.centre(cell), time)).collect();
         let knows_variance = self.model.column_names(&[Quantity::Std]).is_ok();
@@ -107,11 +142,16 @@ impl<'a> Survey<'a> {
             quantities.iter().copied().chain(knows_variance.then_some(Quantity::Std)).collect();
         let rows = self.model.evaluate_with(gpu, &points, &asked)?;
         let column = |index: usize| rows.iter().skip(index).step_by(asked.len()).copied();
-        let variances = match knows_variance {
-            true => column(quantities.len()).map(|spread| (spread * spread).max(1e-200)).collect(),
-            false => vec![1.0; self.basis.cells()],
-        };
+        let mut variances = vec![variance; self.basis.cells()];
+        if knows_variance {
+            let usual = 3.0 * median(column(quantities.len()));
+            variances
+                .iter_mut()
+                .zip(column(quantities.len()))
+                .for_each(|(it, own)| *it *= (own / usual).max(1.0).powi(2));
+        }
         Ok(Snapshot {
+            time,
             columns: (0..quantities.len()).map(|index| column(index).collect()).collect(),
             variances,
         })

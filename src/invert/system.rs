@@ -1,16 +1,18 @@
-//! Weighted least squares for a polynomial, at the lowest degree that does nearly as well as any.
+//! Least squares for a polynomial, at the degree that the samples' noise allows.
 
 use super::basis::Basis;
 use crate::error::{Result, refuse};
 use nalgebra::{DMatrix, DVector};
 
-/// A higher degree must divide the misfit by this. The field's own errors are smooth too, so every
-/// degree explains a little more.
-const WORTHWHILE: f64 = 1.5;
+/// The chi-squared that each term must gain. It is high because the fitted field's own errors are
+/// smooth, and look like signal.
+const PRICE: f64 = 6.0;
+/// About how many independent errors a fitted field has.
+const USUAL_ERRORS: f64 = 20.0;
 /// Keeps polynomials that the equations do not see at zero.
 const RIDGE: f64 = 1e-9;
 
-/// Normal equations, with the right side as their last column.
+/// Normal equations in units of the noise, with the right side as their last column.
 pub struct System {
     gram: DMatrix<f64>,
 }
@@ -18,6 +20,7 @@ pub struct System {
 pub struct Solution {
     pub coefficients: Vec<f64>,
     pub degree: usize,
+    /// The share of the right side that is left.
     pub misfit: f64,
 }
 
@@ -26,50 +29,70 @@ impl System {
         Self { gram: DMatrix::zeros(basis.powers.len() + 1, basis.powers.len() + 1) }
     }
 
-    /// Adds the equations `rows k = right`, each with its variance.
+    /// Adds the independent equations `rows k = right`, each with its variance.
     pub fn add(&mut self, rows: DMatrix<f64>, right: &[f64], variances: &[f64]) {
-        let last = rows.ncols();
-        let mut rows = rows.insert_column(last, 0.0);
-        rows.set_column(last, &DVector::from_column_slice(right));
+        let mut rows = beside(rows, right);
         rows.row_iter_mut()
             .zip(variances)
             .for_each(|(mut row, variance)| row /= variance.max(1e-300).sqrt());
         self.gram += rows.transpose() * &rows;
     }
 
+    /// Adds equations whose errors have this covariance.
+    pub fn add_correlated(
+        &mut self,
+        rows: DMatrix<f64>,
+        right: &[f64],
+        mut covariance: DMatrix<f64>,
+    ) -> Result<()> {
+        covariance.set_diagonal(&(covariance.diagonal() * (1.0 + 1e-10)));
+        let whitened = covariance
+            .cholesky()
+            .and_then(|it| it.unpack().solve_lower_triangular(&beside(rows, right)));
+        let Some(rows) = whitened else { refuse!("{FLAT}") };
+        self.gram += rows.transpose() * &rows;
+        Ok(())
+    }
+
     /// How strongly the equations so far hold a typical polynomial of the lowest few.
     pub fn stiffness(&self, basis: &Basis) -> f64 {
-        let count = basis.powers.iter().filter(|it| it.iter().sum::<usize>() <= 2).count();
-        self.gram.diagonal().rows(0, count).mean()
+        self.gram.diagonal().rows(0, basis.terms(2)).mean()
     }
 
     pub fn solve(&self, basis: &Basis) -> Result<Solution> {
         let (last, ridge) = (self.gram.ncols() - 1, RIDGE * self.stiffness(basis));
+        let total = self.gram[(last, last)];
         let of_degree = |degree: usize| {
-            let count = basis.powers.iter().filter(|it| it.iter().sum::<usize>() <= degree).count();
+            let count = basis.terms(degree);
             let right = self.gram.view((0, last), (count, 1));
             let ridged =
                 self.gram.view((0, 0), (count, count)) + DMatrix::identity(count, count) * ridge;
-            let coefficients = ridged.cholesky()?.solve(&right);
-            let misfit =
-                (1.0 - coefficients.dot(&right) / self.gram[(last, last)]).max(1e-12).sqrt();
-            (self.gram[(last, last)] > 0.0).then(|| Solution {
+            let coefficients = ridged.cholesky().filter(|_| total > 0.0)?.solve(&right);
+            let left = (total - coefficients.dot(&right)).max(0.0);
+            let solution = Solution {
                 coefficients: coefficients.data.into(),
                 degree,
-                misfit,
-            })
+                misfit: (left / total).sqrt(),
+            };
+            Some((left, solution))
         };
-        let highest = basis.powers.last().map_or(0, |it| it.iter().sum());
-        let mut solutions: Vec<Solution> = (0..=highest).map_while(of_degree).collect();
-        // A symmetric coefficient gains nothing from odd degrees, so each looks three ahead.
-        let ahead = |index: usize| solutions[(index + 3).min(solutions.len() - 1)].misfit;
-        match (0..solutions.len())
-            .find(|&index| solutions[index].misfit < WORTHWHILE * ahead(index))
-        {
-            Some(index) => Ok(solutions.swap_remove(index)),
-            None => refuse!(
-                "the field is flat, so it leaves k undetermined; fit more or cleaner samples"
-            ),
+        let solutions: Vec<_> = (0..=basis.most_degree).map_while(of_degree).collect();
+        // What no degree explains shows that the field's errors are larger than its noise suggests.
+        let price = solutions.last().map_or(0.0, |(left, _)| left / USUAL_ERRORS).max(PRICE);
+        let cost =
+            |(left, solution): &(f64, Solution)| left + price * solution.coefficients.len() as f64;
+        match solutions.into_iter().min_by(|a, b| cost(a).total_cmp(&cost(b))) {
+            Some((_, solution)) => Ok(solution),
+            None => refuse!("{FLAT}"),
         }
     }
+}
+
+const FLAT: &str = "the field is flat, so it leaves k undetermined; fit more or cleaner samples";
+
+fn beside(rows: DMatrix<f64>, right: &[f64]) -> DMatrix<f64> {
+    let last = rows.ncols();
+    let mut joined = rows.insert_column(last, 0.0);
+    joined.set_column(last, &DVector::from_column_slice(right));
+    joined
 }

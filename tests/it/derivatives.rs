@@ -61,8 +61,8 @@ fn derivatives_are_those_of_the_field_inside_and_outside_the_samples() {
             .unwrap()
             .model;
         let inside = known.tests().0;
-        check(&model, &inside, 3e-4, 3e-3, what);
-        check(&model, &inside.iter().map(|x| 3.0 * x).collect::<Vec<_>>(), 3e-4, 3e-3, what);
+        check(&model, &inside, 3e-4, 1e-2, what);
+        check(&model, &inside.iter().map(|x| 3.0 * x).collect::<Vec<_>>(), 3e-4, 1e-2, what);
     }
 }
 

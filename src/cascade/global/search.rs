@@ -14,6 +14,7 @@ use crate::gpu::Gpu;
 use std::slice::from_mut;
 
 const MOST_ROUNDS: usize = 24;
+const PLANE_ROUNDS: usize = 6;
 /// The plane waves that one round may add.
 const PLANES_AT_ONCE: usize = 12;
 /// A plane wave whose candidate terms promise under this share of its own gain is taken as plane.
@@ -32,6 +33,8 @@ const SMOOTHER: f64 = 0.9;
 const CATCH_UP: f64 = 130.0;
 /// The cycles across the box from which a wave can be followed outward.
 const SHORT: f64 = 2.5;
+/// With this many parameters, a search for plane waves alone is tried as well.
+const INTRICATE: usize = 30;
 const MOST_TERMS: usize = 80;
 
 pub struct Search<'a> {
@@ -43,6 +46,8 @@ pub struct Search<'a> {
     lattice: Lattice,
     most: usize,
     curved_failures: usize,
+    /// Whether waves stay plane until no more are found.
+    planes_first: bool,
     /// The trend, then the waves found so far.
     waves: Vec<Wave>,
     residual: Vec<Site>,
@@ -65,6 +70,7 @@ impl<'a> Search<'a> {
             lattice: Lattice::for_sites(sites, dims),
             most: most.min(MOST_PARAMETERS).min(sites.len() / 3 + 2),
             curved_failures: 0,
+            planes_first: false,
             waves: vec![Wave { terms: vec![(Role::Amplitude.constant(), 0.0)], radial: None }],
             residual: sites.into(),
         };
@@ -78,20 +84,42 @@ impl<'a> Search<'a> {
             return Ok(vec![plane]);
         }
         search.settle()?;
-        let roughness = search.roughness();
-        // Each wave's terms were chosen against the others as noise, so they are chosen again.
+        let (start, roughness) =
+            ((search.waves.clone(), search.residual.clone()), search.roughness());
+        search.grow()?;
+        // Long waves in a rough field are no help between neighbours, where patches work.
+        if search.is_coloured() && search.roughness() > SMOOTHER * roughness {
+            search.waves.truncate(1);
+        }
+        if parameters(&search.waves) < INTRICATE || search.is_coloured() {
+            return Ok(search.waves);
+        }
+
+        // Two plane waves of like length pass for one warped wave, which is then hard to undo.
+        let (cost, warped) = (search.total_cost(), std::mem::take(&mut search.waves));
+        ((search.waves, search.residual), search.planes_first) = (start, true);
+        search.grow()?;
+        Ok(if search.total_cost() < cost { search.waves } else { warped })
+    }
+
+    /// Each wave's terms are chosen against the others as noise, so they are chosen again.
+    fn grow(&mut self) -> Result<()> {
         for _ in 0..4 {
-            let grown = search.add_waves()?;
-            let coloured = search.noise() > COLOURED * search.roughness();
-            if !(search.revise()? && !coloured || grown) {
+            let grown = self.add_waves()?;
+            let coloured = self.is_coloured();
+            if !(self.revise()? && !coloured || grown) || self.planes_first {
                 break;
             }
         }
-        // Long waves in a rough field are no help between neighbours, where patches work.
-        let helpful = search.noise() < COLOURED * search.roughness()
-            || search.roughness() < SMOOTHER * roughness;
-        search.waves.truncate(if helpful { usize::MAX } else { 1 });
-        Ok(search.waves)
+        Ok(())
+    }
+
+    fn is_coloured(&self) -> bool {
+        self.noise() > COLOURED * self.roughness()
+    }
+
+    fn total_cost(&self) -> f64 {
+        self.cost(energy(&self.residual), parameters(&self.waves))
     }
 
     fn noise(&self) -> f64 {
@@ -144,7 +172,7 @@ impl<'a> Search<'a> {
     /// Whether it added any.
     fn add_waves(&mut self) -> Result<bool> {
         let before = self.waves.len();
-        for _ in 0..MOST_ROUNDS {
+        for _ in 0..if self.planes_first { PLANE_ROUNDS } else { MOST_ROUNDS } {
             let count = (self.room() / (self.dims + 2)).min(PLANES_AT_ONCE);
             if count == 0 || self.noise() < 10.0 * EXACT {
                 break;
@@ -158,8 +186,8 @@ impl<'a> Search<'a> {
             if found.is_empty() {
                 break;
             }
-            let (alone, terms, earlier) =
-                (found.len() == 1, parameters(&found), (self.waves.clone(), self.residual.clone()));
+            let (terms, earlier) =
+                (parameters(&found), (self.waves.clone(), self.residual.clone()));
             let (noise, roughness) = (self.noise(), self.roughness());
             self.waves.extend(found);
             self.settle()?;
@@ -171,8 +199,8 @@ impl<'a> Search<'a> {
                 (self.waves, self.residual) = earlier;
                 break;
             }
-            // A lone wave's side lobes would pass for new waves unless its envelope is fitted first.
-            if alone && self.waves.len() <= FEW_WAVES {
+            // Strong waves' side lobes would pass for new waves unless their envelopes are fitted first.
+            if self.waves.len() <= FEW_WAVES && !self.planes_first {
                 self.revise()?;
             }
         }
@@ -183,6 +211,9 @@ impl<'a> Search<'a> {
     fn waves_at(&mut self, peaks: &[Peak], count: usize) -> Result<Vec<Wave>> {
         let rows = Rows::new(self.gpu, self.dims, &self.residual);
         let mut planes = self.planes(peaks);
+        if self.planes_first {
+            return Ok(planes);
+        }
         let total = energy(&self.residual);
         let pace = |misfit: f64, terms: usize| (total / misfit).ln() / terms as f64;
         let plane_pace = pace(polish(&rows, &mut planes, 4)?.misfit, parameters(&planes));
@@ -275,7 +306,7 @@ impl<'a> Search<'a> {
     /// Chooses each wave's terms anew, and drops the waves that no longer pay. Returns whether the
     /// fit gained much.
     fn revise(&mut self) -> Result<bool> {
-        let before = self.cost(energy(&self.residual), parameters(&self.waves));
+        let before = self.total_cost();
         for index in (0..self.waves.len()).rev() {
             let mut wave = self.waves[index].clone();
             let own =
@@ -304,6 +335,6 @@ impl<'a> Search<'a> {
             }
         }
         self.settle()?;
-        Ok(self.cost(energy(&self.residual), parameters(&self.waves)) < before - 20.0)
+        Ok(self.total_cost() < before - 20.0)
     }
 }
