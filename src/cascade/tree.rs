@@ -217,7 +217,8 @@ fn build(sites: &mut [Site], boxes: &mut [[Point; 2]], around: [Point; 2]) {
     if middle > 4096 {
         rayon::join(build_left, build_right);
     } else {
-        (build_left(), build_right());
+        build_left();
+        build_right();
     }
     let ([a, b], [c, d]) = (left_boxes[0], right_boxes[0]);
     *own = [std::array::from_fn(|at| a[at].min(c[at])), std::array::from_fn(|at| b[at].max(d[at]))];

@@ -59,11 +59,12 @@ impl Invert {
             terminal.warn(&[format!("k leaves {percent}% of the equation unexplained; check the equation, or fit more samples")]);
         }
         let text = format!(
-            "wrote {}: k of degree {}, misfit {percent}%",
+            "wrote {}: k of degree {}, uncertain by about {}%",
             self.output.display(),
-            found.degree
+            found.degree,
+            rounded(100.0 * found.uncertainty, 2)
         );
-        terminal.result(&text, &json!({ "degree": found.degree, "misfit": found.misfit, "adapter": gpu.adapter().name }));
+        terminal.result(&text, &json!({ "degree": found.degree, "misfit": found.misfit, "uncertainty": found.uncertainty, "adapter": gpu.adapter().name }));
         Ok(())
     }
 }

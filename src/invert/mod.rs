@@ -16,6 +16,9 @@ use crate::math::Expression;
 use crate::{FitOptions, Gpu, Model, Outliers};
 use survey::Survey;
 
+/// A relative uncertainty at which no answer is given.
+const UNDETERMINED: f64 = 0.5;
+
 /// An equation whose coefficient `k` varies in space.
 ///
 /// Expressions may use the model's coordinates by name, those of space as `x`, `y` and `z`, and
@@ -44,6 +47,8 @@ pub struct Inversion {
     pub degree: usize,
     /// The share of the averaged equation that `k` leaves unexplained.
     pub misfit: f64,
+    /// About the relative L2 error that the samples' noise gives `k`.
+    pub uncertainty: f64,
 }
 
 /// Finds the `k` under which the model's field satisfies the equation, at every time if it has any.
@@ -71,6 +76,13 @@ pub fn invert(gpu: &Gpu, model: &Model, equation: &Equation) -> Result<Inversion
     let power = if *equation == Equation::Helmholtz { 0.5 } else { 1.0 };
     values.iter_mut().for_each(|value| *value = value.max(least).powf(power));
 
+    let uncertainty = power * solution.uncertainty;
+    if uncertainty > UNDETERMINED {
+        refuse!(
+            "the noise leaves k undetermined, to {:.0}%; fit more or cleaner samples",
+            100.0 * uncertainty
+        );
+    }
     let coordinates = model.space().into_iter().map(|it| model.coordinates()[it].clone()).collect();
     let samples = Samples::named(coordinates, points, vec!["k".into()], values)?;
     let options = FitOptions {
@@ -80,5 +92,5 @@ pub fn invert(gpu: &Gpu, model: &Model, equation: &Equation) -> Result<Inversion
         ..FitOptions::default()
     };
     let model = crate::fit(gpu, &samples, &options)?.model.into_inverted();
-    Ok(Inversion { model, degree: solution.degree, misfit: solution.misfit })
+    Ok(Inversion { model, degree: solution.degree, misfit: solution.misfit, uncertainty })
 }

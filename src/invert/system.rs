@@ -6,7 +6,7 @@ use nalgebra::{DMatrix, DVector};
 
 /// The chi-squared that each term must gain. It is high because the fitted field's own errors are
 /// smooth, and look like signal.
-const PRICE: f64 = 6.0;
+const PRICE: f64 = 4.0;
 /// About how many independent errors a fitted field has.
 const USUAL_ERRORS: f64 = 20.0;
 /// Keeps polynomials that the equations do not see at zero.
@@ -22,6 +22,8 @@ pub struct Solution {
     pub degree: usize,
     /// The share of the right side that is left.
     pub misfit: f64,
+    /// The relative L2 error that the noise gives the polynomial.
+    pub uncertainty: f64,
 }
 
 impl System {
@@ -67,24 +69,41 @@ impl System {
             let right = self.gram.view((0, last), (count, 1));
             let ridged =
                 self.gram.view((0, 0), (count, count)) + DMatrix::identity(count, count) * ridge;
-            let coefficients = ridged.cholesky().filter(|_| total > 0.0)?.solve(&right);
+            let factor = ridged.cholesky().filter(|_| total > 0.0)?;
+            let coefficients = factor.solve(&right);
+            let size = |squares: DVector<f64>| {
+                let mean_square = |powers: &Vec<usize>| {
+                    0.5f64.powi(powers.iter().filter(|&&it| it > 0).count() as i32)
+                };
+                squares
+                    .iter()
+                    .zip(&basis.powers)
+                    .map(|(it, powers)| it * mean_square(powers))
+                    .sum::<f64>()
+                    .sqrt()
+            };
+            let uncertainty =
+                size(factor.inverse().diagonal()) / size(coefficients.column(0).map(|it| it * it));
             let left = (total - coefficients.dot(&right)).max(0.0);
             let solution = Solution {
                 coefficients: coefficients.data.into(),
                 degree,
                 misfit: (left / total).sqrt(),
+                uncertainty,
             };
             Some((left, solution))
         };
-        let solutions: Vec<_> = (0..=basis.most_degree).map_while(of_degree).collect();
+        let mut solutions: Vec<_> = (0..=basis.most_degree).map_while(of_degree).collect();
         // What no degree explains shows that the field's errors are larger than its noise suggests.
         let price = solutions.last().map_or(0.0, |(left, _)| left / USUAL_ERRORS).max(PRICE);
         let cost =
             |(left, solution): &(f64, Solution)| left + price * solution.coefficients.len() as f64;
-        match solutions.into_iter().min_by(|a, b| cost(a).total_cmp(&cost(b))) {
-            Some((_, solution)) => Ok(solution),
-            None => refuse!("{FLAT}"),
-        }
+        let best = (0..solutions.len())
+            .min_by(|&a, &b| cost(&solutions[a]).total_cmp(&cost(&solutions[b])));
+        let Some(best) = best else { refuse!("{FLAT}") };
+        // The terms just beyond those taken are not known to be zero.
+        let uncertainty = solutions[(best + 1).min(solutions.len() - 1)].1.uncertainty;
+        Ok(Solution { uncertainty, ..solutions.swap_remove(best).1 })
     }
 }
 

@@ -22,8 +22,6 @@ fn it_beats_kriging_on_the_papers_tasks_and_table_1_within_840_parameters() {
     }
 }
 
-type Field = fn(&[f64]) -> f64;
-
 #[test]
 fn curved_and_travelling_waves_come_out_with_few_parameters() {
     let fields: [(Field, usize, &str, f64); 4] = [

@@ -125,7 +125,7 @@ fn equal_values_and_one_or_two_rows_give_a_constant_or_a_line() {
 
 #[test]
 fn between_and_beyond_clusters_the_field_is_bounded_and_less_certain() {
-    let fields: [fn(&[f64]) -> f64; 3] = [
+    let fields: [Field; 3] = [
         ridges,
         |p| 0.5 + 0.5 * (9.0 * p[0] + 4.0 * p[1]).sin(),
         |p| 0.5 + 0.45 * (6.0 * p[1]).tanh(),
@@ -145,7 +145,7 @@ fn between_and_beyond_clusters_the_field_is_bounded_and_less_certain() {
 
 #[test]
 fn isolated_gross_errors_are_listed_and_do_no_harm() {
-    let fields: [fn(&[f64]) -> f64; 2] = [ridges, |p| (11.0 * p[0] - 6.0 * p[1]).sin()];
+    let fields: [Field; 2] = [ridges, |p| (11.0 * p[0] - 6.0 * p[1]).sin()];
     for field in fields {
         let mut known = Known::scattered(field, 2000, 2, 0.02);
         let clean = known.error(&known.fit().model);

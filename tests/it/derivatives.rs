@@ -38,7 +38,7 @@ const UNITS: [f64; 2] = [30.0, 70.0];
 #[test]
 fn derivatives_are_those_of_the_field_inside_and_outside_the_samples() {
     let ring = |p: &[f64]| 3.0 + (-p[0] * p[0]).exp() * (14.0 * (p[0] - 1.4).hypot(p[1])).sin();
-    let cases: [(fn(&[f64]) -> f64, FitOptions, &str); 4] = [
+    let cases: [(Field, FitOptions, &str); 4] = [
         (ridges, FitOptions::default(), "patches"),
         (ring, FitOptions::default(), "waves"),
         (|p| 1.0 + ridges(p), FitOptions { log: true, ..FitOptions::default() }, "logarithm"),
@@ -61,8 +61,8 @@ fn derivatives_are_those_of_the_field_inside_and_outside_the_samples() {
             .unwrap()
             .model;
         let inside = known.tests().0;
-        check(&model, &inside, 3e-4, 1e-2, what);
-        check(&model, &inside.iter().map(|x| 3.0 * x).collect::<Vec<_>>(), 3e-4, 1e-2, what);
+        check(&model, &inside, 6e-4, 3e-3, what);
+        check(&model, &inside.iter().map(|x| 3.0 * x).collect::<Vec<_>>(), 6e-4, 3e-3, what);
     }
 }
 
@@ -117,15 +117,23 @@ fn diffusion(source: Option<&str>, edge_k: Option<&str>) -> Equation {
 
 #[test]
 fn diffusion_is_inverted_from_an_edge_or_from_a_peak() {
-    let from_edge = diffusion(None, Some("1 / (1 - 0.5 * sin(2))"));
-    let error = recovered(
-        |p| p[0] - 0.25 * (2.0 * p[0]).cos(),
-        1,
-        &from_edge,
-        |p| 1.0 / (1.0 + 0.5 * (2.0 * p[0]).sin()),
-    )
-    .unwrap();
-    assert!(error < 0.05, "1-D: {error}");
+    let k = |p: &[f64]| 1.0 / (1.0 - p[0] + 0.5 * p[0] * p[0]);
+    // All of k hangs on the slope of u at one end, so noise tells far more than at a peak.
+    let known = Known::scattered(|p| p[0] - 0.5 * p[0] * p[0] + p[0].powi(3) / 6.0, 3000, 1, 0.007);
+    let found = vekua::invert(gpu(), &known.fit().model, &diffusion(None, Some("0.4"))).unwrap();
+    let points = known.tests().0;
+    let error = relative_error(
+        &found.model.evaluate(gpu(), &points).unwrap(),
+        &points.chunks(1).map(k).collect::<Vec<_>>(),
+    );
+    assert!(
+        error < 0.05 && error < 3.0 * found.uncertainty,
+        "1-D from an edge: {error}, {}",
+        found.uncertainty
+    );
+    let source = diffusion(Some("(1 + x^2) * 4 * cos(2*x) + 4 * x * sin(2*x)"), None);
+    let error = recovered(|p| (2.0 * p[0]).cos(), 1, &source, |p| 1.0 + p[0] * p[0]).unwrap();
+    assert!(error < 0.05, "1-D with a peak: {error}");
 
     let hill = |p: &[f64]| (PI / 2.0 * p[0]).cos() * (PI / 2.0 * p[1]).cos();
     let source =

@@ -78,6 +78,8 @@ pub fn finite_differences(
     indices.iter().map(|&index| (moved(index, step) - moved(index, -step)) / (2.0 * step)).collect()
 }
 
+pub type Field = fn(&[f64]) -> f64;
+
 /// A field that is known exactly, with some noisy samples of it.
 pub struct Known<F> {
     pub field: F,

@@ -2,9 +2,11 @@
 
 mod device;
 mod grow;
+mod propose;
 mod refine;
 mod search;
 mod spectrum;
+mod standing;
 mod store;
 mod wave;
 
@@ -17,7 +19,6 @@ use crate::Result;
 use crate::data::{Request, Response};
 use crate::gpu::Gpu;
 use crate::ops::Chunk;
-use search::Search;
 
 /// The most parameters of all the waves together.
 const MOST_PARAMETERS: usize = 400;
@@ -45,7 +46,7 @@ impl Waves {
     /// Looks for waves in some of the samples.
     pub fn search(gpu: &Gpu, sites: &[Site], limits: Limits) -> Result<Self> {
         let Limits { dims, seed, parameters, .. } = limits;
-        let waves = Search::run(
+        let waves = search::search(
             gpu,
             dims,
             &some_of(sites, SEARCH_ROWS, seed),

@@ -131,7 +131,8 @@ pub fn select(rows: &Rows, wave: &mut Wave, most: usize) -> Result<Selected> {
     candidates.truncate(MOST_COLUMNS.saturating_sub(own).max(20));
     let mut wide = wave.clone();
     wide.widen(candidates);
-    let gram = rows.equations(&[wave.clone()], &[wide.keys()])?.at(&[wave.clone()])?;
+    let alone = std::slice::from_ref(wave);
+    let gram = rows.equations(alone, &[wide.keys()])?.at(alone)?;
     let last = wide.terms.len();
     let noise = noise_of(gram[(last, last)], rows.count, own);
     let normal = Normal::new(gram, &wide.terms, noise);

@@ -103,7 +103,8 @@ impl Patches {
         });
         let queries =
             Queries { places, patches: slots.iter().step_by(4).map(|slot| slot.0).collect() };
-        let mut variances = if request.variance { batch.variances(&queries)? } else { Vec::new() };
+        let mut variances =
+            if request.variance { self.variances(&batch, &queries)? } else { Vec::new() };
 
         for (axes, sums) in request.passes().into_iter().zip(sums) {
             let along =
@@ -140,6 +141,25 @@ impl Patches {
             variances.clear();
         }
         Ok(())
+    }
+
+    /// Each slot's variance. It costs far more than a value, so a cell's first layer stands for all.
+    fn variances(&self, batch: &Batch, queries: &Queries) -> Result<Vec<f32>> {
+        let quads = || {
+            (0..queries.patches.len())
+                .filter(|&it| (queries.patches[it] as usize).is_multiple_of(self.layers))
+        };
+        let places =
+            quads().flat_map(|quad| &queries.places[4 * self.dims * quad..][..4 * self.dims]);
+        let first_layer = Queries {
+            places: places.copied().collect(),
+            patches: quads().map(|it| queries.patches[it]).collect(),
+        };
+        let mut variances = vec![[0.0; 4]; queries.patches.len()];
+        for (quad, found) in quads().zip(batch.variances(&first_layer)?.as_chunks().0) {
+            variances[quad] = found.map(|it: f32| it * self.layers as f32);
+        }
+        Ok(variances.into_flattened())
     }
 
     /// The patches on some cells.

@@ -26,7 +26,7 @@ const MOST_NEWTON_STEPS: usize = 10;
 const SILL_OVER_VARIANCE: f64 = 3.0;
 /// The settings tried, and those kept, when averaging over plausible ones.
 const PROPOSALS: usize = 128;
-const DRAWS: usize = 12;
+const DRAWS: usize = 8;
 
 /// Some patches of a field, ready to be scored under any traits.
 pub struct Evidence<'a> {
@@ -116,7 +116,7 @@ impl<'a> Evidence<'a> {
         Ok(best)
     }
 
-    /// Traits drawn from the posterior, by resampling draws from a widened normal around its peak.
+    /// The likeliest traits, then draws from the posterior: resampled from a widened normal around it.
     pub fn plausible(&self, likeliest: &Traits, seed: u64) -> Result<Vec<Traits>> {
         let eigen = self.derivatives(likeliest)?.1.symmetric_eigen();
         let spread = &eigen.eigenvectors
@@ -146,7 +146,8 @@ impl<'a> Evidence<'a> {
             .collect();
         let at_share =
             |share: f64| running.partition_point(|&sum| sum < share * running[PROPOSALS - 1]);
-        Ok((0..DRAWS).map(|draw| proposals[at_share((draw as f64 + 0.5) / DRAWS as f64)]).collect())
+        let draws = (0..DRAWS).map(|draw| proposals[at_share((draw as f64 + 0.5) / DRAWS as f64)]);
+        Ok([*likeliest].into_iter().chain(draws).collect())
     }
 
     /// The amplitude, and the share of an atom's own value in the field at its place.

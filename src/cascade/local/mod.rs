@@ -7,13 +7,14 @@ mod batch;
 mod blend;
 mod cells;
 mod evidence;
+mod fill;
+mod layout;
 mod levels;
 mod plan;
 mod setting;
 mod store;
 
-pub use atoms::{FINEST_GRAIN, pooled};
-pub use batch::{Batch, NOBODY, Outcome, Patch, Queries, Source};
+pub use batch::{Batch, Outcome, Patch, Queries, Source};
 pub use levels::Levels;
 pub use plan::Limits;
 pub use setting::{Setting, Traits};
@@ -59,11 +60,6 @@ impl Patches {
     /// The real numbers that define the field.
     pub fn parameters(&self) -> usize {
         parameters(self.dims, self.atoms.len(), self.count(), self.size)
-    }
-
-    /// Multiplies the field's variance.
-    pub fn scale_variance(&mut self, factor: f64) {
-        self.solved.iter_mut().for_each(|solved| solved.amplitude *= factor as f32);
     }
 
     fn source(&self) -> Source<'_> {
