@@ -20,7 +20,7 @@ const GROSS: f64 = 9.0;
 /// In typical held-out errors: how far it strays at the least.
 const HARMFUL: f64 = 5.0;
 /// A neighbour supports a suspect if it strays the same way by this share.
-const SUPPORT: f64 = 0.15;
+const SUPPORT: f32 = 0.15;
 const NEIGHBOURS: usize = 24;
 /// The least noise of the smoothing fit, so that it cannot pass through an error.
 const SMOOTHING: f32 = 0.1;
@@ -53,48 +53,67 @@ pub fn find(
     if sites.len() < FEWEST_SAMPLES {
         return Ok(Vec::new());
     }
-    let smoother = plan
-        .and_then(|it| it.smoothing(SMOOTHING))
-        .map(|it| it.fit(gpu, sites, Progress::SILENT))
-        .transpose()?;
     let least = (HARMFUL * usual_error).max(1e-3);
-    let suspects = suspects(gpu, sites, smoother.as_deref().unwrap_or(fitted), least)?;
-    if suspects.is_empty() {
+    let suspects = match plan.and_then(|it| it.smoothing(SMOOTHING)) {
+        Some(smoother) => {
+            suspects(gpu, sites, &smoother.fit(gpu, sites, Progress::SILENT)?, least)?
+        }
+        None => suspects(gpu, sites, fitted, least)?,
+    };
+    // Some samples less the fit without the suspects, and that fit's variances.
+    let strays_of = |rows: &[usize], variance: bool| -> Result<(Vec<Site>, Vec<f64>)> {
+        let own: Vec<Site> = rows.iter().map(|&row| sites[row]).collect();
+        let request = Request { axes: Vec::new(), variance };
+        let response = match plan.filter(|_| !rows.is_empty()) {
+            Some(plan) => plan.predict(gpu, &without(sites, &suspects), &places(&own), &request)?,
+            None => request.zero(rows.len()),
+        };
+        Ok((minus(&own, &response.values()), response.variances))
+    };
+
+    let (strays, variances) = strays_of(&suspects, true)?;
+    let spreads =
+        strays.iter().zip(variances).map(|(it, variance)| (variance * f64::from(it.weight)).sqrt());
+    let mut accused: Vec<(usize, Site, f64)> = suspects
+        .iter()
+        .zip(&strays)
+        .zip(spreads)
+        .map(|((row, stray), spread)| (*row, *stray, spread))
+        .collect();
+    accused.retain(|(_, stray, spread)| standardised(stray).abs() > (GROSS * spread).max(least));
+    if accused.is_empty() {
         return Ok(Vec::new());
     }
-    let warp = |at: &Point| plan.map_or(*at, |plan| plan.fine.warp(at));
-    let neighbours = Neighbours::among(sites.iter().map(|site| warp(&site.at)));
-    let around = |&row: &usize| {
-        let others = neighbours.of(row, warp(&sites[row].at), NEIGHBOURS - 1).into_iter();
-        [row].into_iter().chain(others.cycle()).take(NEIGHBOURS)
-    };
-    let rows: Vec<usize> = suspects.iter().flat_map(around).collect();
-    let mut strays: Vec<Site> = rows.iter().map(|&row| sites[row]).collect();
-    let mut variances = vec![0.0; rows.len()];
-    if let Some(plan) = plan {
-        let (points, request) = (places(&strays), Request { axes: Vec::new(), variance: true });
-        let response = plan.predict(gpu, &without(sites, &suspects), &points, &request)?;
-        (strays, variances) = (minus(&strays, &response.values()), response.variances);
-    }
+    let rows = neighbours_of(accused.iter().map(|it| it.0), sites, plan);
+    let around = strays_of(&rows, false)?.0;
 
-    let judge = |(index, &row): (usize, &usize)| {
-        let group = index * NEIGHBOURS;
-        let (own, others) = strays[group..group + NEIGHBOURS].split_first()?;
-        let trusted = others
-            .iter()
-            .zip(&rows[group + 1..])
-            .filter(|(_, row)| suspects.binary_search(row).is_err());
-        let noise = typical(trusted.map(|(site, _)| standardised(site)));
-        let (error, spread) =
-            (standardised(own), noise.hypot((variances[group] * f64::from(own.weight)).sqrt()));
-        let supports = |site: &&Site| {
-            site.value / own.value > SUPPORT as f32 && standardised(site).abs() > 3.0 * spread
+    let judge = |(index, &(row, own, spread)): (usize, &(usize, Site, f64))| {
+        let (others, rows) =
+            (&around[index * NEIGHBOURS..][..NEIGHBOURS], &rows[index * NEIGHBOURS..]);
+        let trusted = others.iter().zip(rows).filter(|it| suspects.binary_search(it.1).is_err());
+        let spread = typical(trusted.map(|(site, _)| standardised(site))).hypot(spread);
+        let supports = |site: &Site| {
+            site.value / own.value > SUPPORT && standardised(site).abs() > 3.0 * spread
         };
-        let supported = others[..2].iter().any(|it| supports(&it))
-            || others[..8].iter().filter(supports).count() > 1;
-        (error.abs() > (GROSS * spread).max(least) && !supported).then_some((row, error))
+        let supported = others[..2].iter().any(supports)
+            || others[..8].iter().filter(|it| supports(it)).count() > 1;
+        (standardised(&own).abs() > GROSS * spread && !supported).then(|| (row, standardised(&own)))
     };
-    Ok(suspects.iter().enumerate().filter_map(judge).collect())
+    Ok(accused.iter().enumerate().filter_map(judge).collect())
+}
+
+/// [`NEIGHBOURS`] indices for each row, the nearest first, as the field's own scales measure it.
+fn neighbours_of(
+    rows: impl Iterator<Item = usize>,
+    sites: &[Site],
+    plan: Option<&Levels>,
+) -> Vec<usize> {
+    let warp = |at: &Point| plan.map_or(*at, |plan| plan.fine.warp(at));
+    let all = Neighbours::among(sites.iter().map(|site| warp(&site.at)));
+    let around = |row: usize| {
+        all.of(row, warp(&sites[row].at), NEIGHBOURS).into_iter().cycle().take(NEIGHBOURS)
+    };
+    rows.flat_map(around).collect()
 }
 
 /// The indices of the samples that stray most in a smoothing fit, in rising order.

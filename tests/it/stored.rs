@@ -7,9 +7,8 @@ use vekua::data::Values;
 use vekua::formats::{read_archive, write_archive};
 use vekua::{Model, Quantity};
 
-/// Each is a fit of `sin(12 x) + |y - 0.2| + 0.3 sign(x y)`, with its value at (0.3, -0.4).
-const VERSION_1: [(&str, f64); 3] =
-    [("auto", -0.050570), ("paper", -0.154791), ("siren", -0.223035)];
+/// Each is a fit of a wave, a crease and a step, with its value at (0.3, -0.4).
+const VERSION_1: [(&str, f64); 3] = [("auto", -0.405039), ("paper", 2.241519), ("siren", 1.126221)];
 
 fn path(method: &str) -> PathBuf {
     format!("{}/tests/models/version-1-{method}.safetensors", env!("CARGO_MANIFEST_DIR")).into()

@@ -25,6 +25,8 @@ const MOST_PARAMETERS: usize = 400;
 /// The samples that waves are looked for in, and those that they are fitted to in the end.
 const SEARCH_ROWS: usize = 10_000;
 const FINAL_ROWS: usize = 1_000_000;
+/// Bounds the final rows times the squared parameters.
+const FINAL_WORK: usize = 4_000_000_000;
 
 /// About what a whole wave, and one more term, must gain to be taken, in units of the noise.
 const WAVE_BAR: f64 = 30.0;
@@ -51,6 +53,7 @@ impl Waves {
             dims,
             &some_of(sites, SEARCH_ROWS, seed),
             parameters.unwrap_or(usize::MAX),
+            parameters.is_none() && sites.len() > 3 * SEARCH_ROWS,
         )?;
         Ok(Self { dims, root: vec![0.0; wave::parameters(&waves)], waves, unseen: 0.0 })
     }
@@ -58,7 +61,11 @@ impl Waves {
     /// Fits the waves to the samples, and finds how well those determine them. Under a limit on
     /// parameters it keeps only each term's own variance.
     pub fn settle(&mut self, gpu: &Gpu, sites: &[Site], limits: Limits) -> Result<()> {
-        let rows = Rows::new(gpu, self.dims, &some_of(sites, FINAL_ROWS, limits.seed));
+        let rows = Rows::new(
+            gpu,
+            self.dims,
+            &some_of(sites, FINAL_ROWS.min(FINAL_WORK / self.parameters().pow(2)), limits.seed),
+        );
         let polished = refine::polish(&rows, &mut self.waves, 4)?;
         let root = polished.covariance_root();
         self.unseen = root.as_ref().map_or(1.0, |root| {

@@ -20,11 +20,22 @@ const SMOOTHER: f64 = 0.9;
 /// The parameters within which waves must, at their present pace, bring the residual's variance
 /// down to its roughness.
 const CATCH_UP: f64 = 130.0;
+/// The parameters after which a residual that is still coloured is left to patches.
+const PATIENCE: usize = 100;
 /// With this many parameters, a search for plane waves alone is tried as well.
 const INTRICATE: usize = 30;
 
 /// The trend and the waves in some samples, with at most `most` parameters in all.
-pub fn search(gpu: &Gpu, dims: usize, sites: &[Site], most: usize) -> Result<Vec<Wave>> {
+///
+/// If the samples are `thinned` from many more, patches will see every wave that these show, and
+/// waves are worth having only if they leave little but noise.
+pub fn search(
+    gpu: &Gpu,
+    dims: usize,
+    sites: &[Site],
+    most: usize,
+    thinned: bool,
+) -> Result<Vec<Wave>> {
     let ground = Ground::new(gpu, dims, sites, most.min(MOST_PARAMETERS).min(sites.len() / 3 + 2));
     let constant = Wave { terms: vec![(Role::Amplitude.constant(), 0.0)], radial: None };
 
@@ -43,13 +54,16 @@ pub fn search(gpu: &Gpu, dims: usize, sites: &[Site], most: usize) -> Result<Vec
     for _ in 0..MOST_REVISIONS {
         let grown = add_waves(&mut any, &mut kinds)?;
         let coloured = any.is_coloured();
+        if coloured && (thinned || parameters(&any.waves) > PATIENCE) {
+            break;
+        }
         if !(any.revise()? && !coloured || grown) {
             break;
         }
     }
     if any.is_coloured() {
         // Long waves in a rough field are no help between neighbours, where patches work.
-        if any.roughness() > SMOOTHER * planes.roughness() {
+        if thinned || any.roughness() > SMOOTHER * planes.roughness() {
             any.waves.truncate(1);
         }
     } else if parameters(&any.waves) >= INTRICATE {
@@ -82,6 +96,9 @@ fn add_waves(standing: &mut Standing, kinds: &mut Kinds) -> Result<bool> {
         *standing = next;
         if standing.waves.len() <= FEW_WAVES && !plane {
             standing.revise()?;
+        }
+        if parameters(&standing.waves) > PATIENCE && standing.is_coloured() {
+            break;
         }
     }
     Ok(standing.waves.len() > before)
