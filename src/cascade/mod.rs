@@ -36,10 +36,7 @@ impl Cascade {
     pub fn respond(&self, gpu: &Gpu, points: &[Point], request: &Request) -> Result<Response> {
         let near: Vec<Point> =
             points.iter().map(|it| it.map(|x| x.clamp(-FADE[1], FADE[1]))).collect();
-        let mut response = request.zero(points.len());
-        for level in &self.patches {
-            response.add(&level.respond(gpu, &near, request)?);
-        }
+        let mut response = local::respond(gpu, &self.patches, &near, request)?;
         if let Some(waves) = &self.waves {
             response.add(&waves.respond(gpu, &near, request)?);
         }

@@ -11,6 +11,7 @@ use crate::{Progress, Result};
 
 /// Fewer samples cannot tell an error from a feature.
 const FEWEST_SAMPLES: usize = 20;
+const FEW_SAMPLES: usize = 500;
 /// At most one sample in this many is suspected at one time.
 const SUSPECT_ONE_IN: usize = 20;
 /// In typical residuals: how far a suspect strays in a smoothing fit.
@@ -53,13 +54,19 @@ pub fn find(
     if sites.len() < FEWEST_SAMPLES {
         return Ok(Vec::new());
     }
-    let least = (HARMFUL * usual_error).max(1e-3);
+    let mut least = (HARMFUL * usual_error).max(1e-3);
     let suspects = match plan.and_then(|it| it.smoothing(SMOOTHING)) {
         Some(smoother) => {
             suspects(gpu, sites, &smoother.fit(gpu, sites, Progress::SILENT)?, least)?
         }
         None => suspects(gpu, sites, fitted, least)?,
     };
+    // Among few samples one error sways the traits and the held-out errors, and so hides itself.
+    let swayed = plan.filter(|_| !suspects.is_empty() && sites.len() <= FEW_SAMPLES);
+    let retuned =
+        swayed.map(|it| it.retuned(gpu, &without(sites, &suspects))).transpose()?.flatten();
+    least /= if retuned.is_some() { 2.0 } else { 1.0 };
+    let plan = retuned.as_ref().or(plan);
     // Some samples less the fit without the suspects, and that fit's variances.
     let strays_of = |rows: &[usize], variance: bool| -> Result<(Vec<Site>, Vec<f64>)> {
         let own: Vec<Site> = rows.iter().map(|&row| sites[row]).collect();

@@ -5,8 +5,8 @@ use super::{
     preview,
 };
 use crate::cascade::local::Limits;
-use crate::cascade::site::{Point, Site, draw, median, places, some_of};
-use crate::cascade::{self, Cascade};
+use crate::cascade::site::{Point, Site, draw, median, places, some_of, without};
+use crate::cascade::{self, Cascade, Fitted};
 use crate::data::Samples;
 use crate::gpu::Gpu;
 use crate::{Progress, Result};
@@ -16,6 +16,9 @@ use rayon::prelude::*;
 const SAME_UNIT: f64 = 5.0;
 /// No sample's stated error counts as less than the median's, or more, by over this factor.
 const WIDEST_SIGMA: f64 = 1e3;
+
+/// Outliers have set a column's scale if it falls below this share without them.
+const SWAYED_SCALE: f64 = 0.5;
 
 /// Fits a smooth field to each value column of the samples.
 pub fn fit(gpu: &Gpu, samples: &Samples, options: &FitOptions) -> Result<Fit> {
@@ -32,7 +35,7 @@ pub fn fit_with_progress(
     options.check(samples)?;
     let scaling =
         |(output, name): (usize, &String)| Scaling::of(name, samples.column(output), options.log);
-    let description = Description {
+    let mut description = Description {
         method: options.method,
         coordinates: samples.coordinates().into(),
         bounds: Frame::around(samples)?,
@@ -41,15 +44,14 @@ pub fn fit_with_progress(
         inverted: false,
         values: samples.value_names().iter().enumerate().map(scaling).collect::<Result<_>>()?,
     };
-    let (mut fields, mut columns) = (Vec::<Field>::new(), Vec::new());
-    for (output, scaling) in description.values.iter().enumerate() {
-        let (sites, progress) =
-            (sites(&description, samples, output), progress.part(output, description.values.len()));
-        // What one column leaves of its share of the parameters goes to the later ones.
-        let spent: usize = fields.iter().map(Field::parameters).sum();
-        let parameters =
-            options.max_parameters.map(|most| (most - spent) / (description.values.len() - output));
+    let (mut fields, mut columns, outputs) =
+        (Vec::<Field>::new(), Vec::new(), description.values.len());
+    for output in 0..outputs {
+        let progress = progress.part(output, outputs);
         let (field, mut report) = if options.method == Method::Auto {
+            // What one column leaves of its share of the parameters goes to the later ones.
+            let spent: usize = fields.iter().map(Field::parameters).sum();
+            let parameters = options.max_parameters.map(|most| (most - spent) / (outputs - output));
             let limits = Limits {
                 dims: description.bounds.dims(),
                 aspect: aspect(&description),
@@ -59,10 +61,17 @@ pub fn fit_with_progress(
             };
             let options =
                 cascade::Options { limits, drop_outliers: options.outliers == Outliers::Auto };
-            fit_cascade(gpu, (&description, scaling), sites, options, progress)?
+            fit_cascade(gpu, &mut description, samples, output, options, progress)?
         } else {
-            Field::train(gpu, &sites, description.bounds.dims(), options, progress)?
+            Field::train(
+                gpu,
+                &sites(&description, samples, output),
+                description.bounds.dims(),
+                options,
+                progress,
+            )?
         };
+        let scaling = &description.values[output];
         for (row, error) in &mut report.held_out {
             let value = samples.row(*row).1[output];
             *error = value - scaling.to_user(scaling.to_unit(value) - *error);
@@ -79,29 +88,52 @@ pub fn fit_with_progress(
     Ok(Fit { model: Model { description, fields, preview }, columns, warnings })
 }
 
+/// Outliers that set the column's scale cost the other values their digits, so then it is scaled
+/// and fitted anew without them.
 fn fit_cascade(
     gpu: &Gpu,
-    (description, scaling): (&Description, &Scaling),
-    sites: Vec<Site>,
+    description: &mut Description,
+    samples: &Samples,
+    output: usize,
     options: cascade::Options,
-    progress: Progress,
+    mut progress: Progress,
 ) -> Result<(Field, ColumnReport)> {
-    let points = places(&some_of(&sites, 500, 0));
-    let fitted = Cascade::fit(gpu, sites, options, progress)?;
-    let Cascade { waves, patches } = &fitted.cascade;
-    let report = ColumnReport {
-        name: String::new(),
-        held_out: fitted.held_out,
-        noise: Some(scaling.scale * fitted.noise.sqrt()),
-        waves: waves
-            .as_ref()
-            .map_or(Ok(Vec::new()), |it| description.describe(gpu, it, &points, scaling.scale))?,
-        global_blocks: waves.as_ref().map_or(0, |it| it.waves.len()),
-        local_blocks: patches.iter().map(|it| it.count()).sum(),
-        local_warps: fitted.warped_patches,
-        outliers: fitted.outliers,
-    };
-    Ok((Field::Auto(Box::new(fitted.cascade)), report))
+    let mut outliers = Vec::new();
+    loop {
+        let mut sites = sites(description, samples, output);
+        if !outliers.is_empty() {
+            sites = without(&sites, &outliers);
+        }
+        let points = places(&some_of(&sites, 500, 0));
+        let Fitted { cascade, held_out, noise, warped_patches, outliers: found } =
+            Cascade::fit(gpu, sites, options, progress)?;
+        let rows = without(&Vec::from_iter(0..samples.rows()), &outliers);
+        outliers.extend(found.iter().map(|&index| rows[index]));
+        outliers.sort_unstable();
+
+        let scaling = &description.values[output];
+        let kept = (0..samples.rows()).filter(|row| outliers.binary_search(row).is_err());
+        let rescaled =
+            Scaling::of(&scaling.name, kept.map(|row| samples.row(row).1[output]), scaling.log)?;
+        if rescaled.scale < SWAYED_SCALE * scaling.scale {
+            (description.values[output], progress) = (rescaled, Progress::SILENT);
+            continue;
+        }
+        let Cascade { waves, patches } = &cascade;
+        let report = ColumnReport {
+            name: String::new(),
+            held_out: held_out.into_iter().map(|(index, error)| (rows[index], error)).collect(),
+            noise: Some(scaling.scale * noise.sqrt()),
+            waves: waves.as_ref().map_or(Ok(Vec::new()), |it| {
+                description.describe(gpu, it, &points, scaling.scale)
+            })?,
+            global_blocks: waves.as_ref().map_or(0, |it| it.waves.len()),
+            local_blocks: patches.iter().map(|it| it.count()).sum(),
+            local_warps: warped_patches,
+            outliers,
+        };
+        return Ok((Field::Auto(Box::new(cascade)), report));
+    }
 }
 
 /// One column's samples on the unit box. The median stated error has a weight of 1.

@@ -24,7 +24,13 @@ pub(super) fn keep(description: &Description, samples: &Samples) -> Vec<f32> {
         if samples.rows() <= MOST_KEPT || taken.insert(cell) {
             let values =
                 description.values.iter().zip(values).map(|(it, value)| it.to_unit(*value));
-            kept.extend(unit[..dims].iter().copied().chain(values).map(|number| number as f32));
+            kept.extend(
+                unit[..dims]
+                    .iter()
+                    .copied()
+                    .chain(values)
+                    .map(|number| number.clamp(-1e30, 1e30) as f32),
+            );
         }
     }
     kept

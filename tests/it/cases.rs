@@ -161,6 +161,18 @@ fn isolated_gross_errors_are_listed_and_do_no_harm() {
 }
 
 #[test]
+fn one_error_among_a_hundred_is_found_however_large() {
+    for error in [0.5, -9999.0, 3.4e38] {
+        let mut known = Known::scattered(|p| (3.0 * p[0]).sin() * (2.0 * p[1]).cos(), 100, 2, 0.01);
+        let clean = known.error(&known.fit().model);
+        known.values[50] += error;
+        let fit = known.fit();
+        assert_eq!(fit.columns[0].outliers, [50], "an error of {error}");
+        assert!(known.error(&fit.model) < 3.0 * clean, "an error of {error}");
+    }
+}
+
+#[test]
 fn an_extreme_that_its_neighbours_support_is_kept() {
     let peak =
         |p: &[f64]| 0.1 * ridges(p) + 5.0 * (-600.0 * ((p[0] - 0.2).powi(2) + p[1] * p[1])).exp();

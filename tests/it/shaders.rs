@@ -11,7 +11,7 @@ fn exercise() {
     for gpu in &tunings() {
         for dims in 1..=4 {
             let points = widen(&uniform(&mut seeded(0), 150 * dims));
-            let values: Vec<f64> = points.chunks(dims).map(|p| ridges(p)).collect();
+            let values: Vec<f64> = points.chunks(dims).map(ridges).collect();
             let samples = Samples::new(&points, dims, &values).unwrap();
             let plane =
                 Samples::new(&points, dims, &Vec::from_iter(points.iter().step_by(dims).copied()))

@@ -11,6 +11,9 @@ use crate::gpu::Gpu;
 use crate::{Progress, Result};
 use std::borrow::Cow;
 
+/// The share of its sill below which a level's variance shows that samples are near.
+const SURE: f64 = 0.05;
+
 /// The plans of a field's levels, each for what the earlier ones leave.
 #[derive(Clone, Debug)]
 pub struct Levels {
@@ -34,6 +37,11 @@ impl Levels {
         Ok(Some(Self { coarse: None, fine: plan }))
     }
 
+    /// Levels for other samples, under the same limits.
+    pub fn retuned(&self, gpu: &Gpu, sites: &[Site]) -> Result<Option<Self>> {
+        Self::tune(gpu, sites, self.fine.limits)
+    }
+
     /// The same with a last level that has at least this much noise, unless it has already.
     pub fn smoothing(&self, least_noise: f32) -> Option<Self> {
         Some(Self { fine: self.fine.smoothing(least_noise)?, coarse: self.coarse.clone() })
@@ -52,11 +60,8 @@ impl Levels {
         points: &[Point],
         request: &Request,
     ) -> Result<Response> {
-        let mut response = request.zero(points.len());
-        for level in self.stack(gpu, sites, |rest| self.fine.fit_around(gpu, rest, points))? {
-            response.add(&level.respond(gpu, points, request)?);
-        }
-        Ok(response)
+        let levels = self.stack(gpu, sites, |rest| self.fine.fit_around(gpu, rest, points))?;
+        respond(gpu, &levels, points, request)
     }
 
     fn stack(
@@ -74,4 +79,26 @@ impl Levels {
         levels.push(fit_fine(&rest)?);
         Ok(levels)
     }
+}
+
+/// The sum of some levels at points of the unit box.
+pub fn respond(
+    gpu: &Gpu,
+    levels: &[Patches],
+    points: &[Point],
+    request: &Request,
+) -> Result<Response> {
+    let mut response = request.zero(points.len());
+    for level in levels {
+        let own = level.respond(gpu, points, request)?;
+        // Where a level is sure of itself, it has also corrected those before it.
+        let sure = SURE * level.sill();
+        response
+            .variances
+            .iter_mut()
+            .zip(&own.variances)
+            .for_each(|(earlier, own)| *earlier *= own / (own + sure).max(f64::MIN_POSITIVE));
+        response.add(&own);
+    }
+    Ok(response)
 }

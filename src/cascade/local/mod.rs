@@ -15,11 +15,11 @@ mod setting;
 mod store;
 
 pub use batch::{Batch, Outcome, Patch, Queries, Source};
-pub use levels::Levels;
+pub use levels::{Levels, respond};
 pub use plan::Limits;
 pub use setting::{Setting, Traits};
 
-use super::site::Site;
+use super::site::{Site, median};
 use cells::Cells;
 use nalgebra::Matrix4;
 
@@ -60,6 +60,16 @@ impl Patches {
     /// The real numbers that define the field.
     pub fn parameters(&self) -> usize {
         parameters(self.dims, self.atoms.len(), self.count(), self.size)
+    }
+
+    /// A typical patch's variance far from its members.
+    fn sill(&self) -> f64 {
+        let fitted = self
+            .solved
+            .iter()
+            .filter(|it| it.amplitude > 0.0)
+            .step_by(self.solved.len() / 100_000 + 1);
+        median(fitted.map(|it| f64::from(it.amplitude) * it.setting.far_variogram()))
     }
 
     fn source(&self) -> Source<'_> {

@@ -61,8 +61,10 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// Finds the field's traits and the grain at which to pool its samples. `None` if no patch
-    /// fits within the limit on parameters. A plan that is to `bridge` the gaps of another pools the
+    /// Finds the field's traits and the grain at which to pool its samples. `None` if they lie at
+    /// one place, or no patch fits within the limit on parameters.
+    ///
+    /// A plan that is to `bridge` the gaps of another pools the
     /// samples until they are evenly spread.
     pub fn tune(
         gpu: &Gpu,
@@ -87,6 +89,9 @@ impl Plan {
         for round in 1.. {
             let frame = applied * aspect;
             let (tree, cells) = within_limit(sites, &frame, &mut grain, &limits);
+            if tree.sites.len() < 2 {
+                return Ok(None);
+            }
             let evidence = Evidence::new(gpu, &tree, dims, applied, limits.ridge, seed);
             let spacing = evidence.spacing;
             let traits =

@@ -22,6 +22,12 @@ impl Setting {
         variogram: [1.0, 0.0, 1.0, 1.0],
     };
 
+    /// What the variogram tends to. One of negative shape levels off below its sill.
+    pub fn far_variogram(&self) -> f64 {
+        let [stretch, shape, _, sill] = self.variogram.map(f64::from);
+        (sill.recip() + (-(shape * stretch.ln_1p()).exp_m1()).max(0.0)).recip()
+    }
+
     /// This setting under a variation, as the WGSL function of the same name has it.
     pub fn varied(&self, by: &Self) -> Self {
         let ([stretch, shape, noise, sill], change) = (self.variogram, by.variogram);
