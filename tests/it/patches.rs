@@ -85,7 +85,7 @@ fn evidence_field_and_variance_match_kriging_in_f64() {
         let (atoms, members) = (sites(count, dims), Vec::from_iter(0..count as u32));
         let mut traits = Traits([0.2; 13]);
         traits.0[..4].copy_from_slice(&[-0.5, shape, -2.0, 3.0]);
-        let setting = traits.setting(dims, &Matrix4::identity());
+        let setting = traits.setting(dims, &glam::DMat4::IDENTITY);
         let variation = Traits([0.1; 13]).variation(dims);
         let (exact, varied) =
             (Kriging::new(&atoms, setting), Kriging::new(&atoms, setting.varied(&variation)));

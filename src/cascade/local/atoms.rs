@@ -2,7 +2,7 @@
 
 use crate::cascade::site::{Point, Site, median, some_of};
 use crate::cascade::tree::Tree;
-use nalgebra::{Matrix4, Vector4};
+use glam::{DMat4, DVec4};
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
@@ -10,12 +10,12 @@ use rayon::prelude::*;
 /// The least side of a pooling cell. It merges samples that were taken at one place.
 pub const FINEST_GRAIN: f64 = 1e-12;
 
-pub fn transformed(frame: &Matrix4<f64>, point: &Point) -> Point {
-    (frame * Vector4::from(*point)).into()
+pub fn transformed(frame: &DMat4, point: &Point) -> Point {
+    (*frame * DVec4::from(*point)).into()
 }
 
 /// The weighted means of the sites in each cube of side `grain`, in the warped frame.
-pub fn pooled(sites: &[Site], frame: &Matrix4<f64>, grain: f64) -> Tree {
+pub fn pooled(sites: &[Site], frame: &DMat4, grain: f64) -> Tree {
     // The odd offset keeps round coordinates off the cubes' faces.
     let cube = |site: &Site| site.at.map(|x| (x / grain + 0.382).floor() as i64);
     let warp = |site: &Site| Site { at: transformed(frame, &site.at), ..*site };

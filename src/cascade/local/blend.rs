@@ -107,8 +107,7 @@ impl Patches {
             if request.variance { self.variances(&batch, &queries)? } else { Vec::new() };
 
         for (axes, sums) in request.passes().into_iter().zip(sums) {
-            let along =
-                axes.map(|axes| axes.map(|axis| Point::from(self.frame.column(axis).into_owned())));
+            let along = axes.map(|axes| axes.map(|axis| self.frame.col(axis).to_array()));
             let found = batch.evaluate(
                 &queries,
                 along.map(|along| along.map(|it| it.map(|x| x / self.spacing))),

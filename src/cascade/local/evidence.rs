@@ -9,7 +9,8 @@ use crate::Result;
 use crate::cascade::site::{median, some_of, squared};
 use crate::cascade::tree::Tree;
 use crate::gpu::Gpu;
-use nalgebra::{DMatrix, DVector, Matrix4};
+use glam::DMat4;
+use nalgebra::{DMatrix, DVector};
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
@@ -35,7 +36,7 @@ pub struct Evidence<'a> {
     batch: Batch<'a>,
     dims: usize,
     /// The warp that the atoms are in already.
-    applied: Matrix4<f64>,
+    applied: DMat4,
     /// Below 1 where the patches count atoms more than once.
     weight: f64,
     variance: f64,
@@ -55,7 +56,7 @@ impl<'a> Evidence<'a> {
         gpu: &'a Gpu,
         tree: &Tree,
         dims: usize,
-        applied: Matrix4<f64>,
+        applied: DMat4,
         fixed_noise: Option<f64>,
         seed: u64,
     ) -> Self {

@@ -7,7 +7,7 @@ use super::evidence::WHOLE;
 use super::{Limits, parameters};
 use crate::cascade::site::Site;
 use crate::cascade::tree::Tree;
-use nalgebra::Matrix4;
+use glam::DMat4;
 use rayon::prelude::*;
 
 /// Above this, windows are narrow to save time.
@@ -51,7 +51,7 @@ pub fn members_of(tree: &Tree, cells: &Cells, chosen: &[usize], size: usize) -> 
 /// Pools the sites, at a coarser grain if their patches would have too many parameters.
 pub fn within_limit(
     sites: &[Site],
-    frame: &Matrix4<f64>,
+    frame: &DMat4,
     grain: &mut f64,
     limits: &Limits,
 ) -> (Tree, Option<Cells>) {

@@ -21,7 +21,7 @@ pub use setting::{Setting, Traits};
 
 use super::site::{Site, median};
 use cells::Cells;
-use nalgebra::Matrix4;
+use glam::DMat4;
 
 /// The part of a patch that its solve sets, beside its coefficients.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
@@ -38,7 +38,7 @@ struct Solved {
 pub struct Patches {
     dims: usize,
     /// From the unit box to the frame of the atoms and the cells.
-    frame: Matrix4<f64>,
+    frame: DMat4,
     spacing: f64,
     atoms: Vec<Site>,
     cells: Cells,

@@ -12,7 +12,7 @@ use crate::Result;
 use crate::cascade::site::{Point, Site, draw};
 use crate::cascade::tree::Tree;
 use crate::gpu::Gpu;
-use nalgebra::Matrix4;
+use glam::DMat4;
 
 const MOST_ROUNDS: usize = 8;
 /// Atoms are pooled while each has less than this share in the field at its place, since a patch
@@ -49,8 +49,8 @@ pub struct Plan {
     /// The width of the gaps, if the samples lie along lines.
     pub gap: Option<f64>,
     /// The warp that `frame` adds to the axes' aspect.
-    applied: Matrix4<f64>,
-    pub(super) frame: Matrix4<f64>,
+    applied: DMat4,
+    pub(super) frame: DMat4,
     pub(super) limits: Limits,
     pub(super) grain: f64,
     pub(super) spacing: f64,
@@ -76,9 +76,9 @@ impl Plan {
         if limits.parameters.is_some_and(|most| most < parameters(dims, 4, 1, 4)) {
             return Ok(None);
         }
-        let aspect = Matrix4::from_diagonal(&limits.aspect.into());
+        let aspect = DMat4::from_diagonal(limits.aspect.into());
         let (mut applied, mut grain, mut earlier) =
-            (Matrix4::identity(), FINEST_GRAIN, None::<(Traits, f64)>);
+            (DMat4::IDENTITY, FINEST_GRAIN, None::<(Traits, f64)>);
         if let Some(&Self { applied: warp, gap: Some(gap), frame, .. }) = bridge {
             (applied, grain) = (warp, gap);
             while grain < 1.0 && gaps(&pooled(sites, &frame, grain), dims, seed)[0] > EVEN {
@@ -101,8 +101,9 @@ impl Plan {
             let whole = tree.sites.len() <= WHOLE;
             let [gaps, gap] = if whole || dims == 1 { [0.0; 2] } else { gaps(&tree, dims, seed) };
             ever_uneven |= gaps > LINES;
-            let left_over = traits.metric(dims) * applied.try_inverse().unwrap_or(applied);
-            let unevenness = left_over.singular_values().max() / left_over.singular_values().min();
+            let left_over = (traits.metric(dims) * applied.inverse()).to_cols_array_2d();
+            let stretches = nalgebra::Matrix4::from(left_over).singular_values();
+            let unevenness = stretches.max() / stretches.min();
             let pool = leverage < LEAST_LEVERAGE && limits.ridge.is_none();
             if !whole && round < MOST_ROUNDS && (pool || unevenness > 1.5) {
                 if unevenness < 3.0 && pool {

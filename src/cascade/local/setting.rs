@@ -1,7 +1,7 @@
 //! The few numbers that say how a field varies: its axes' scales, its smoothness and its noise.
 
 use bytemuck::{Pod, Zeroable};
-use nalgebra::Matrix4;
+use glam::{DMat4, DVec4, Mat4};
 use std::f64::consts::FRAC_1_SQRT_2;
 use std::ops::{Add, Mul};
 
@@ -33,7 +33,8 @@ impl Setting {
         let ([stretch, shape, noise, sill], change) = (self.variogram, by.variogram);
         let variogram =
             [stretch * change[0], shape + change[1], noise * change[2], sill * change[3]];
-        Self { metric: (Matrix4::from(by.metric) * Matrix4::from(self.metric)).into(), variogram }
+        let metric = Mat4::from_cols_array_2d(&by.metric) * Mat4::from_cols_array_2d(&self.metric);
+        Self { metric: metric.to_cols_array_2d(), variogram }
     }
 }
 
@@ -74,9 +75,9 @@ impl Traits {
     /// The change that lengthens distances along a direction, keeping volumes, by this much.
     pub fn stretching(direction: [f64; 4], dims: usize, by: f64) -> Self {
         let mut traits = Self::default();
-        let vector = nalgebra::Vector4::from(direction).normalize();
+        let vector = DVec4::from(direction).normalize();
         for (index, generator) in (WARP..).zip(generators(dims)) {
-            traits.0[index] = vector.dot(&(generator * vector));
+            traits.0[index] = vector.dot(generator * vector);
         }
         traits * (by / traits.warp_size())
     }
@@ -87,16 +88,16 @@ impl Traits {
     }
 
     /// The warp. Axes are scaled before they are sheared, so shears mean the same at any scales.
-    pub fn metric(&self, dims: usize) -> Matrix4<f64> {
-        let mut parts = [Matrix4::zeros(); 2];
+    pub fn metric(&self, dims: usize) -> DMat4 {
+        let mut parts = [DMat4::ZERO; 2];
         for (index, generator) in generators(dims).enumerate() {
             parts[usize::from(index + 1 >= dims)] += generator * self.0[WARP + index];
         }
         // The series of exp converges quickly on a sixteenth of the shear.
-        let (small, one) = (parts[1] / 16.0, Matrix4::identity());
+        let (small, one) = (parts[1] / 16.0, DMat4::IDENTITY);
         let root = (1..=6).rev().fold(one, |sum, order| one + small * sum / f64::from(order));
         (0..4).fold(root, |power, _| power * power)
-            * Matrix4::from_diagonal(&parts[0].diagonal().map(f64::exp))
+            * DMat4::from_diagonal(parts[0].diagonal().exp())
     }
 
     /// Keeps each trait where f32 can follow it.
@@ -109,18 +110,24 @@ impl Traits {
     }
 
     /// The setting, for coordinates that `applied` has warped already.
-    pub fn setting(&self, dims: usize, applied: &Matrix4<f64>) -> Setting {
-        let metric = self.metric(dims) * applied.try_inverse().unwrap_or_else(Matrix4::identity);
+    pub fn setting(&self, dims: usize, applied: &DMat4) -> Setting {
+        let metric = self.metric(dims) * applied.inverse();
         let (stretch, shape) = self.stretch_and_shape();
         let variogram = [stretch, shape, self.0[NOISE].exp(), self.0[SILL].exp()];
-        Setting { metric: metric.cast().into(), variogram: variogram.map(|x| x as f32) }
+        Setting {
+            metric: metric.as_mat4().to_cols_array_2d(),
+            variogram: variogram.map(|x| x as f32),
+        }
     }
 
     /// The variation that makes this change to a setting. The shape stays.
     pub fn variation(&self, dims: usize) -> Setting {
         let variogram =
             [(-2.0 * self.0[LENGTH]).exp(), 0.0, self.0[NOISE].exp(), self.0[SILL].exp()];
-        Setting { metric: self.metric(dims).cast().into(), variogram: variogram.map(|x| x as f32) }
+        Setting {
+            metric: self.metric(dims).as_mat4().to_cols_array_2d(),
+            variogram: variogram.map(|x| x as f32),
+        }
     }
 
     /// The same field, described with a spacing that is `factor` times as long.
@@ -144,14 +151,16 @@ impl Traits {
 }
 
 /// An orthonormal basis of the symmetric matrices without trace, the diagonal ones first.
-fn generators(dims: usize) -> impl Iterator<Item = Matrix4<f64>> {
+fn generators(dims: usize) -> impl Iterator<Item = DMat4> {
     let scales = (1..dims).map(|axis| {
         let entry = |at: usize| if at == axis { -(axis as f64) } else { f64::from(at < axis) };
-        Matrix4::from_diagonal(&nalgebra::Vector4::from_fn(|at, _| entry(at)).normalize())
+        DMat4::from_diagonal(DVec4::from([0, 1, 2, 3].map(entry)).normalize())
     });
     let pairs = (1..dims).flat_map(|a| (0..a).map(move |b| (a, b)));
-    scales.chain(pairs.map(|pair| {
-        Matrix4::from_fn(|a, b| f64::from((a.max(b), a.min(b)) == pair) * FRAC_1_SQRT_2)
+    scales.chain(pairs.map(|(a, b)| {
+        let mut shear = DMat4::ZERO;
+        (shear.col_mut(a)[b], shear.col_mut(b)[a]) = (FRAC_1_SQRT_2, FRAC_1_SQRT_2);
+        shear
     }))
 }
 

@@ -8,7 +8,7 @@ use crate::cascade::site::Site;
 use crate::cascade::tree::Region;
 use crate::data::Archive;
 use crate::error::{Result, refuse};
-use nalgebra::Matrix4;
+use glam::DMat4;
 
 const MOST_LAYERS: usize = 64;
 
@@ -20,7 +20,7 @@ impl Patches {
         archive.put(
             &name("frame"),
             4,
-            [self.frame.as_slice(), &root.centre, &root.half, &lengths].concat(),
+            [&self.frame.to_cols_array()[..], &root.centre, &root.half, &lengths].concat(),
         );
         archive.put(&name("cells"), 1, leaves_under.to_vec());
         archive.put(
@@ -78,7 +78,7 @@ impl Patches {
         {
             refuse!("its patches do not agree with their cells and members");
         }
-        let frame = Matrix4::from_column_slice(&numbers[..16]);
+        let frame = DMat4::from_cols_slice(&numbers[..16]);
         Ok(Some(Self {
             dims,
             frame,
