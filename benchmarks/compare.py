@@ -17,11 +17,13 @@ from pathlib import Path
 import numpy as np
 
 PEERS = Path(__file__).parent / "peers"
-KRIGING = ["gp", "tps", "multipole"]
+MEASURED = ["terrain", "terrain_noisy", "terrain_sparse", "scan"]
+ROUGH = ["coast", "depth", "photo", "cell", "contours", "tracks", "rain", "ore", "stations"]
+WAVES = ["vibrato", "swell", "drum", "two_sources", "refracted", "ripples", "bent_front", "sound"]
 # For each set: our methods, and the peers.
 RUNS = {
     **{task: (["paper", "auto"], ["cascade"]) for task in "ABCDE"},
-    **{name: (["auto"], KRIGING) for name in ["terrain", "terrain_noisy", "terrain_sparse", "scan"]},
+    **{name: (["auto"], ["gp", "tps", "multipole"]) for name in MEASURED + ROUGH + WAVES},
     "hills_1m": (["auto"], ["multipole"]),
 }
 
@@ -50,7 +52,11 @@ def ours(vekua: str, data: Path, name: str, method: str) -> tuple[float, float]:
 def theirs(data: Path, name: str, peer: str) -> tuple[float, float]:
     train, test = data / f"{name}_train.csv", data / f"{name}_test.csv"
     if name != "hills_1m":
-        report = json.loads(run(sys.executable, PEERS / "fit_peers.py", peer, train, test))
+        try:
+            report = json.loads(run(sys.executable, PEERS / "fit_peers.py", peer, train, test))
+        except subprocess.CalledProcessError as failure:
+            print(f"{peer} failed on {name}: {failure.stderr.splitlines()[-1:]}", file=sys.stderr)
+            return np.nan, np.nan
         return report["mse"], report.get("warm_seconds", report["seconds"])
 
     sys.path.insert(0, str(PEERS))
@@ -69,7 +75,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, default=Path("out/data"), help="where the sets are written")
     parser.add_argument("sets", nargs="*", default=list(RUNS), help=", ".join(RUNS))
     arguments = parser.parse_args()
-    for script in ["tasks.py", "samples.py"]:
+    for script in ["tasks.py", "samples.py", "further.py"]:
         run(sys.executable, PEERS / script, arguments.data)
 
     print(run(arguments.vekua, "devices"))
