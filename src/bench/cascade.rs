@@ -1,7 +1,7 @@
 //! Table 1 and Figure 1 of "The Adaptive Vekua Cascade".
 
 use super::{Report, TASKS, Task, curvature_error, mean_square, wavenumber_error};
-use crate::error::{Result, refuse};
+use crate::error::{Error, Result, refuse};
 use crate::plot::{self, Chart, Label, Map, Palette, Panel, Series, Style};
 use crate::{FitOptions, Gpu, Method, Progress, fit_with_progress};
 use serde_json::json;
@@ -88,7 +88,12 @@ fn run(
     let prediction = model.evaluate(gpu, points)?;
     let error = mean_square(&prediction, exact);
     let inverse = if task.letter == 'C' && matches!(method, Method::Paper | Method::Auto) {
-        Some([curvature_error(gpu, task, &model, points)?, wavenumber_error(gpu, &options)?])
+        // A refusal is a result too.
+        let wavenumber = match wavenumber_error(gpu, &options) {
+            Err(Error::Input(_)) => f64::INFINITY,
+            other => other?,
+        };
+        Some([curvature_error(gpu, task, &model, points)?, wavenumber])
     } else {
         None
     };

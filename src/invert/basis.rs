@@ -13,14 +13,12 @@ pub struct Basis {
     pub most_degree: usize,
 }
 
-/// Which quadratic B-splines test an equation.
+/// What an equation is tested with: the quadratic B-splines that vanish on the edges.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tests {
-    All,
-    /// Those that vanish on the edges.
-    Inner,
-    /// The inner ones' derivatives along an axis.
-    InnerSlopes(usize),
+    Values,
+    /// Their derivatives along an axis.
+    Slopes(usize),
 }
 
 impl Basis {
@@ -58,10 +56,10 @@ impl Basis {
         (0..self.dims).fold(values, |values, _| along_first_axis(values, &factors))
     }
 
-    /// The covariance of the inner tests of `a laplacian(e) + c e`, where the error `e` is independent
+    /// The covariance of the tests of `a laplacian(e) + c e`, where the error `e` is independent
     /// from cell to cell. `at` gives a cell's `a`, `c` and variance, and `halves` the box's half sides.
     pub fn covariance(&self, halves: &[f64], at: impl Fn(usize) -> [f64; 3]) -> DMatrix<f64> {
-        let (count, per_unit) = (self.count(Tests::Inner), self.knot_spacing().recip());
+        let (count, per_unit) = (self.count(), self.knot_spacing().recip());
         // For each cell of an axis, the tests that reach it, with their values and second derivatives.
         let reaching = |cell: usize| -> Vec<(usize, [f64; 3])> {
             let t = (self.position(cell) + 1.0) * per_unit;
@@ -118,7 +116,7 @@ impl Basis {
 
     /// The same for the field times each polynomial, a column each.
     pub fn tested_with_polynomials(&self, field: &[f64], tests: Tests) -> DMatrix<f64> {
-        let (count, degrees) = (self.count(tests), self.most_degree + 1);
+        let (count, degrees) = (self.count(), self.most_degree + 1);
         let sums = self.contract(field, tests, degrees);
         let rows: Vec<_> =
             (0..count.pow(self.dims as u32)).map(|row| digits(row, count, self.dims)).collect();
@@ -128,23 +126,22 @@ impl Basis {
         })
     }
 
-    fn count(&self, tests: Tests) -> usize {
-        if tests == Tests::All { self.intervals + 2 } else { self.intervals - 2 }
+    /// The tests along each axis.
+    fn count(&self) -> usize {
+        self.intervals - 2
     }
 
     /// Sums over one axis after another, since tests and polynomials are products along the axes.
     fn contract(&self, field: &[f64], tests: Tests, degrees: usize) -> Vec<f64> {
         let mut sums = field.to_vec();
         for axis in 0..self.dims {
-            let factors =
-                DMatrix::from_fn(self.side, self.count(tests) * degrees, |cell, column| {
-                    let (x, per_unit) = (self.position(cell), self.intervals as f64 / 2.0);
-                    let first_knot =
-                        (column / degrees) as f64 - if tests == Tests::All { 2.0 } else { 0.0 };
-                    let [value, slope, _] = spline((x + 1.0) * per_unit - first_knot);
-                    chebyshev(column % degrees, x)
-                        * if tests == Tests::InnerSlopes(axis) { slope * per_unit } else { value }
-                });
+            let factors = DMatrix::from_fn(self.side, self.count() * degrees, |cell, column| {
+                let (x, per_unit) = (self.position(cell), self.intervals as f64 / 2.0);
+                let first_knot = (column / degrees) as f64;
+                let [value, slope, _] = spline((x + 1.0) * per_unit - first_knot);
+                chebyshev(column % degrees, x)
+                    * if tests == Tests::Slopes(axis) { slope * per_unit } else { value }
+            });
             sums = along_first_axis(sums, &factors);
         }
         sums

@@ -45,14 +45,14 @@ pub fn solve(
             .zip(&halves)
             .for_each(|(slopes, half)| slopes.iter_mut().for_each(|it| *it /= half));
         let fluxes = (0..basis.dims)
-            .map(|axis| basis.tested_with_polynomials(&flow[axis], Tests::InnerSlopes(axis)));
+            .map(|axis| basis.tested_with_polynomials(&flow[axis], Tests::Slopes(axis)));
         let at_cell = |cell| {
             source.as_ref().map_or(Ok(0.0), |it| evaluate(it, &survey.centre(cell), "--source"))
         };
         let sources = (0..basis.cells()).map(at_cell).collect::<Result<Vec<f64>>>()?;
         slices.push((
             fluxes.sum::<DMatrix<f64>>(),
-            basis.tested(&sources, Tests::Inner),
+            basis.tested(&sources, Tests::Values),
             variances,
         ));
         if let Some(edge_k) = &edge_k {

@@ -1,9 +1,10 @@
-//! `laplacian(u) + k^2 u = 0`, for `k^2`.
+//! `laplacian(u) + k^2 u = 0`, for `k^2`, in weak forms that need only the gradient of `u`.
 
 use super::basis::Tests;
 use super::survey::{Snapshot, Survey};
 use super::system::{Solution, System};
 use crate::{Gpu, Quantity, Result};
+use nalgebra::DVector;
 
 /// The test functions follow a wave that turns through less than this between their knots.
 const RESOLVED: f64 = 1.6;
@@ -11,29 +12,25 @@ const RESOLVED: f64 = 1.6;
 const ROUNDS: usize = 2;
 
 pub fn solve(gpu: &Gpu, survey: &Survey) -> Result<Solution> {
-    let basis = &survey.basis;
-    let snapshots = survey.snapshots(gpu, &[Quantity::Value, Quantity::Laplacian])?;
+    let (basis, halves) = (&survey.basis, survey.halves());
+    let slopes = survey.space.iter().map(|&it| Quantity::Derivative(it));
+    let snapshots =
+        survey.snapshots(gpu, &Vec::from_iter([Quantity::Value].into_iter().chain(slopes)))?;
     let mut solution = demodulated(survey, &snapshots)?;
     for _ in 0..ROUNDS {
         let squares = basis.on_grid(&solution.coefficients);
-        let (highest, widest) = (
-            squares.iter().copied().fold(0.0, f64::max),
-            survey.halves().into_iter().fold(0.0, f64::max),
-        );
-        if highest.sqrt() * widest * basis.knot_spacing() > RESOLVED {
+        let mean = squares.iter().sum::<f64>() / squares.len() as f64;
+        let widest = halves.iter().copied().fold(0.0, f64::max);
+        if mean.sqrt() * widest * basis.knot_spacing() > RESOLVED {
             break;
         }
         let mut system = System::new(basis);
         for Snapshot { columns, variances, .. } in &snapshots {
             let covariance =
-                basis.covariance(&survey.halves(), |cell| [1.0, squares[cell], variances[cell]]);
-            let right: Vec<f64> =
-                basis.tested(&columns[1], Tests::Inner).iter().map(|it| -it).collect();
-            system.add_correlated(
-                basis.tested_with_polynomials(&columns[0], Tests::Inner),
-                &right,
-                covariance,
-            )?;
+                basis.covariance(&halves, |cell| [1.0, squares[cell], variances[cell]]);
+            let right = against_slopes(survey, |axis| columns[1 + axis].clone());
+            let rows = basis.tested_with_polynomials(&columns[0], Tests::Values);
+            system.add_correlated(rows, right.as_slice(), covariance)?;
         }
         solution = system.solve(basis)?;
     }
@@ -44,22 +41,33 @@ pub fn solve(gpu: &Gpu, survey: &Survey) -> Result<Solution> {
 /// where `u` vanishes.
 fn demodulated(survey: &Survey, snapshots: &[Snapshot]) -> Result<Solution> {
     let (basis, mut system) = (&survey.basis, System::new(&survey.basis));
+    let product =
+        |a: &[f64], b: &[f64]| -> Vec<f64> { a.iter().zip(b).map(|(a, b)| a * b).collect() };
     for Snapshot { columns, variances, .. } in snapshots {
-        let times_u = |factors: &[f64]| -> Vec<f64> {
-            columns[0]
-                .iter()
-                .zip(factors)
-                .zip(variances)
-                .map(|((u, factor), variance)| u * factor / variance)
-                .collect()
-        };
-        let (squares, right) =
-            (times_u(&columns[0]), basis.tested(&times_u(&columns[1]), Tests::All));
-        let sizes = basis.tested(&squares, Tests::All);
+        let (u, slopes) = (&columns[0], &columns[1..]);
+        let mut right = against_slopes(survey, |axis| product(u, &slopes[axis]));
+        for slope in slopes {
+            right += DVector::from(basis.tested(&product(slope, slope), Tests::Values));
+        }
+        let squares = product(u, u);
         // An error in u, at the waves' own length, is about k^2 times as large in its Laplacian.
-        let gain = (right.iter().sum::<f64>() / sizes.iter().sum::<f64>()).powi(2);
-        let variances: Vec<f64> = sizes.iter().map(|size| size * gain).collect();
-        system.add(-basis.tested_with_polynomials(&squares, Tests::All), &right, &variances);
+        let gain =
+            (right.sum() / basis.tested(&squares, Tests::Values).iter().sum::<f64>()).powi(2);
+        let variances =
+            DVector::from(basis.tested(&product(&squares, variances), Tests::Values)) * gain;
+        system.add(
+            basis.tested_with_polynomials(&squares, Tests::Values),
+            right.as_slice(),
+            variances.as_slice(),
+        );
     }
     system.solve(basis)
+}
+
+/// A vector field, summed against each test's gradient.
+fn against_slopes(survey: &Survey, component: impl Fn(usize) -> Vec<f64>) -> DVector<f64> {
+    let along = |(axis, half)| {
+        DVector::from(survey.basis.tested(&component(axis), Tests::Slopes(axis))) / half
+    };
+    survey.halves().into_iter().enumerate().map(along).sum()
 }
