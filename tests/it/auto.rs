@@ -52,6 +52,15 @@ fn curved_and_travelling_waves_come_out_with_few_parameters() {
 }
 
 #[test]
+fn rings_that_cross_are_told_apart() {
+    let ring = |p: &[f64], centre: f64| (21.0 * (p[0] - centre).hypot(p[1])).sin();
+    let known = Known::scattered(|p| ring(p, 0.6) + ring(p, -0.6), 3000, 2, 0.08);
+    let fit = known.fit();
+    assert_eq!(Vec::from_iter(fit.columns[0].waves.iter().map(|it| it.kind)), ["ring"; 2]);
+    assert!(known.error(&fit.model) < 2e-4);
+}
+
+#[test]
 fn on_real_terrain_the_error_and_the_interval_are_what_it_reports() {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/assets/terrain.csv");
     let all = read_samples(path.as_ref(), &Selection::default()).unwrap().samples;

@@ -9,12 +9,16 @@ use crate::Result;
 use crate::cascade::site::{Point, Site, squared};
 use crate::gpu::Gpu;
 use nalgebra::{Complex, DMatrix, DVector};
+use rayon::prelude::*;
 
 /// How much wider each window is than the last.
 const GROWTH: f64 = 1.25;
 const LONGEST_STEP: f64 = 0.15;
 /// The most samples that a window is fitted to.
 const WINDOW_ROWS: usize = 2500;
+
+/// The samples that a ring is scanned for in.
+const SCANNED_ROWS: usize = 800;
 
 /// A ball whose weight falls smoothly to zero at its rim.
 #[derive(Clone, Copy, Debug)]
@@ -37,7 +41,7 @@ impl Window {
 }
 
 /// Waves with curved fronts that pass through a peak's wavenumber: a chirp, one with a supple
-/// phase, and a ring. The sites are in a random order.
+/// phase, and rings. The sites are in a random order.
 pub fn curved_waves(gpu: &Gpu, dims: usize, sites: &[Site], peak: &Peak) -> Result<Vec<Wave>> {
     let (mut window, mut wave) = seed(dims, sites, peak);
     wave.widen(Key::up_to(Role::Phase, dims, 2));
@@ -61,6 +65,7 @@ pub fn curved_waves(gpu: &Gpu, dims: usize, sites: &[Site], peak: &Peak) -> Resu
             polish(&rows, std::slice::from_mut(wave), 3)?;
         }
     }
+    waves.extend(scanned_ring(dims, sites, peak));
     waves.iter_mut().for_each(|wave| span_radii(wave, sites));
     Ok(waves)
 }
@@ -74,6 +79,49 @@ pub fn best_ring(rows: &Rows, wave: &Wave, sites: &[Site]) -> Result<Option<Wave
         best = best.filter(|best| best.1 <= misfit).or(Some((ring, misfit)));
     }
     Ok(best.map(|best| best.0))
+}
+
+/// The circular wave of a peak's length that explains the most, among centres on a grid. Where
+/// rings cross, no window holds one alone. It may travel along a third axis.
+fn scanned_ring(dims: usize, sites: &[Site], peak: &Peak) -> Option<Wave> {
+    let sites = &sites[..sites.len().min(SCANNED_ROWS)];
+    let planes: &[[usize; 3]] = match dims {
+        2 => &[[0, 1, 2]],
+        3 => &[[0, 1, 2], [0, 2, 1], [1, 2, 0]],
+        _ => &[],
+    };
+    let best_in = |&[a, b, time]: &[usize; 3]| {
+        let scale = peak.wavenumber[a].hypot(peak.wavenumber[b]);
+        let speeds =
+            if dims == 3 { vec![peak.wavenumber[time], -peak.wavenumber[time]] } else { vec![0.0] };
+        let side = ((2.0 * scale) as usize).clamp(8, 80);
+        let scan = |index: usize| {
+            let centre = [index % side, index / side % side]
+                .map(|it| 3.0 * (it as f64 + 0.5) / side as f64 - 1.5);
+            let speed = speeds[index / (side * side)];
+            let turned = |site: &Site| {
+                let phase = scale
+                    * ((site.at[a] - centre[0]).powi(2) + (site.at[b] - centre[1]).powi(2)).sqrt()
+                    + speed * site.at[time];
+                Complex::from_polar(site.weight * site.value, -phase as f32)
+            };
+            (sites.iter().map(turned).sum::<Complex<f32>>(), centre, speed, index)
+        };
+        let all = (0..side * side * speeds.len()).into_par_iter().map(scan);
+        let (sum, centre, speed, _) =
+            all.max_by(|p, q| p.0.norm_sqr().total_cmp(&q.0.norm_sqr()).then(p.3.cmp(&q.3)))?;
+        let amplitude = 2.0 * sum.norm() / sites.iter().map(|site| site.weight).sum::<f32>();
+        let mut terms = vec![
+            (Role::Amplitude.constant(), amplitude.into()),
+            (Role::Phase.constant(), sum.arg().into()),
+        ];
+        terms.extend((dims == 3).then_some((Role::Phase.along(time), speed)));
+        for (axis, at) in [a, b].into_iter().zip(centre) {
+            terms.extend([(Role::Centre.along(axis), at), (Role::Scale.along(axis), scale)]);
+        }
+        Some(Wave { terms, radial: Some([0.0, 1.0]) })
+    };
+    planes.iter().filter_map(best_in).max_by(|p, q| p.terms[0].1.total_cmp(&q.terms[0].1))
 }
 
 /// The window in which the peak's plane wave explains the most, and that wave.

@@ -16,6 +16,8 @@ const PLANES_AT_ONCE: usize = 12;
 const SIDE_LOBE: f64 = 0.25;
 /// A plane wave whose candidate terms promise under this share of its own gain is taken as plane.
 const PURE: f64 = 0.2;
+/// One that explains under this share of the misfit may be a sliver of a ring all the same.
+const SLIVER: f64 = 0.15;
 /// Waves that divide the misfit by this need not stand out of the spectrum.
 const DOMINANT: f64 = 6.0;
 /// The cycles across the box from which a peak can stand out of the spectrum.
@@ -57,7 +59,7 @@ pub fn propose(standing: &Standing, kinds: &mut Kinds) -> Result<Vec<Wave>> {
     let plane_fall = total / polish(&rows, &mut planes, 4)?.misfit;
     let mut highest = first.wave(dims);
     let highest_gain = total - polish(&rows, from_mut(&mut highest), 3)?.misfit;
-    let pure = (first.cycles() < SHORT || stands_out(first))
+    let pure = (first.cycles() < SHORT || stands_out(first) && highest_gain > SLIVER * total)
         && select(&rows, &mut highest.clone(), MOST_TERMS)?.promise < PURE * highest_gain;
 
     let mut seeds =

@@ -1,4 +1,4 @@
-//! One level of patches, or two where samples lie along lines.
+//! One level of patches, or two where nearly exact samples lie along lines.
 //!
 //! Traits that suit neighbours on a contour or a track overshoot in the gaps between them. So a
 //! first level sees the samples pooled at the scale of the gaps, and a second restores the detail.

@@ -21,6 +21,8 @@ const LEAST_LEVERAGE: f64 = 0.2;
 /// In local spacings: the gaps above which samples lie along lines, and below which they are even.
 const LINES: f64 = 1.0;
 const EVEN: f64 = 0.62;
+/// With less noise than this, a fit follows a line closely enough to overshoot beside it.
+const OVERSHOOTS: f64 = 3e-3;
 /// The patches that an adaptation is learned from.
 const PILOTS: usize = 600;
 /// Where the cells times the squared number of traits exceed this, patches try fewer changes.
@@ -46,7 +48,7 @@ pub struct Limits {
 pub struct Plan {
     /// The variance of a sample of unit weight.
     pub noise: f64,
-    /// The width of the gaps, if the samples lie along lines.
+    /// The width of the gaps, if the samples lie along lines and the fit would overshoot between them.
     pub gap: Option<f64>,
     /// The warp that `frame` adds to the axes' aspect.
     applied: DMat4,
@@ -126,7 +128,7 @@ impl Plan {
             let adaptation = Adaptation::NONE;
             let mut plan = Self {
                 noise,
-                gap: (gaps > LINES).then_some(gap),
+                gap: (gaps > LINES && traits.0[NOISE].exp() < OVERSHOOTS).then_some(gap),
                 applied,
                 frame,
                 limits,
