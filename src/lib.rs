@@ -44,6 +44,8 @@ pub mod ops;
 pub mod paper;
 #[doc(hidden)]
 pub mod plot;
+#[doc(hidden)]
+pub mod stepper;
 
 pub use data::Samples;
 pub use error::{Error, Result};
@@ -55,3 +57,8 @@ pub use model::{
     fit_with_progress,
 };
 pub use progress::Progress;
+#[doc(inline)]
+pub use stepper::{
+    Attempt, Frames, Physics, Probe, Recorder, Scene, SimulateOptions, Simulation, Stage, Summary,
+    simulate, simulate_with,
+};

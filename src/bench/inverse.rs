@@ -1,6 +1,6 @@
 //! What the paper's task C is about but does not score: second derivatives, and a coefficient.
 
-use super::{Task, mean_square};
+use super::{Task, relative_error};
 use crate::data::Samples;
 use crate::{Equation, FitOptions, Gpu, Model, Quantity, Result};
 use rand::rngs::ChaCha8Rng;
@@ -10,10 +10,6 @@ use rand_distr::StandardNormal;
 const ROWS: usize = 3000;
 const NOISE: f64 = 0.05;
 const STEPS: usize = 20_000;
-
-fn relative_error(found: &[f64], exact: &[f64]) -> f64 {
-    (mean_square(found, exact) / mean_square(&vec![0.0; exact.len()], exact)).sqrt()
-}
 
 /// The relative L2 error of a model's second derivative, on a task in one dimension.
 pub fn curvature_error(gpu: &Gpu, task: &Task, model: &Model, points: &[f64]) -> Result<f64> {

@@ -12,12 +12,21 @@ pub struct Report {
     caption: String,
     cells: Vec<Vec<String>>,
     rows: Vec<Value>,
+    /// Further tables.
+    appended: Vec<Report>,
 }
 
 impl Report {
     pub(super) fn new(name: &'static str, caption: &str, header: &[&str]) -> Self {
         let cells = vec![header.iter().map(ToString::to_string).collect()];
-        Self { name, figure: None, caption: caption.into(), cells, rows: Vec::new() }
+        Self {
+            name,
+            figure: None,
+            caption: caption.into(),
+            cells,
+            rows: Vec::new(),
+            appended: Vec::new(),
+        }
     }
 
     pub(super) fn push(&mut self, cells: &[String], row: Value) {
@@ -25,12 +34,24 @@ impl Report {
         self.rows.push(row);
     }
 
-    /// The table, aligned so that it also reads well in a terminal.
+    pub(super) fn append(&mut self, table: Self) {
+        self.appended.push(table);
+    }
+
+    /// The tables, aligned so that they also read well in a terminal.
     pub fn markdown(&self, adapter: &Adapter) -> String {
+        let first =
+            format!("{}\nAdapter: {adapter}, {}\n\n{}", self.caption, adapter.driver, self.table());
+        self.appended
+            .iter()
+            .fold(first, |text, next| format!("{text}\n{}\n\n{}", next.caption, next.table()))
+    }
+
+    fn table(&self) -> String {
         let width = |column: usize| self.cells.iter().map(|row| row[column].chars().count()).max();
         let widths: Vec<usize> = (0..self.cells[0].len()).filter_map(width).collect();
         let rule: Vec<String> = widths.iter().map(|&width| "-".repeat(width)).collect();
-        let mut text = format!("{}\nAdapter: {adapter}, {}\n\n", self.caption, adapter.driver);
+        let mut text = String::new();
         for row in [&self.cells[0], &rule].into_iter().chain(&self.cells[1..]) {
             text.extend(row.iter().zip(&widths).map(|(cell, &width)| format!("| {cell:width$} ")));
             text += "|\n";
@@ -40,6 +61,8 @@ impl Report {
 
     /// The rows, unrounded.
     pub fn json(&self, adapter: &Adapter) -> Value {
-        json!({ "benchmark": self.name, "adapter": adapter.name, "rows": self.rows })
+        let mut all = json!({ "benchmark": self.name, "adapter": adapter.name, "rows": self.rows });
+        self.appended.iter().for_each(|table| all[table.name] = json!(table.rows));
+        all
     }
 }

@@ -31,6 +31,13 @@ enum Suite {
         #[arg(long, value_delimiter = ',', default_value = "grid,siren,paper,auto")]
         methods: Vec<Method>,
     },
+    /// The examples and tables of the multiwavelet paper, and simulations with known answers
+    #[command(after_help = "Example:\n  vekua bench multiwavelet --masks 50 -o results")]
+    Multiwavelet {
+        /// The random masks that each equation is run in
+        #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u64).range(0..=1000))]
+        masks: u64,
+    },
     /// The rate of each kernel
     #[command(after_help = "Example:\n  vekua bench kernels -o results")]
     Kernels,
@@ -52,6 +59,9 @@ impl Bench {
                 bench::cascade(&gpu, tasks, methods, *seeds, progress)
             }
             Suite::Scale { max_points } => bench::scale(&gpu, *max_points as usize, progress),
+            Suite::Multiwavelet { masks } => {
+                bench::multiwavelet::multiwavelet(&gpu, *masks, progress)
+            }
             Suite::Kernels => bench::kernels(&gpu, progress),
         })?;
         let (text, json) = (report.markdown(gpu.adapter()), report.json(gpu.adapter()));

@@ -8,6 +8,7 @@ mod fit;
 mod invert;
 mod region;
 mod render;
+mod simulate;
 mod summary;
 mod terminal;
 
@@ -36,10 +37,11 @@ enum Command {
     Eval(eval::Eval),
     Render(render::Render),
     Invert(invert::Invert),
+    Simulate(simulate::Simulate),
     Bench(bench::Bench),
 }
 
-/// Runs the command line. Bad input exits with 2, and any other failure with 1.
+/// Runs the command line. Bad input exits with 2, a missed tolerance with 3, and any other failure with 1.
 pub fn run() -> ExitCode {
     let Cli { command, terminal } = Cli::parse();
     let outcome = match command {
@@ -48,6 +50,10 @@ pub fn run() -> ExitCode {
         Command::Eval(command) => command.run(&terminal),
         Command::Render(command) => command.run(&terminal),
         Command::Invert(command) => command.run(&terminal),
+        Command::Simulate(command) => match command.run(&terminal) {
+            Ok(status) => return status,
+            Err(error) => Err(error),
+        },
         Command::Bench(command) => command.run(&terminal),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };

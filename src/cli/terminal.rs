@@ -1,7 +1,7 @@
 //! What all commands share: the adapter, results on standard output, and the rest on standard error.
 
 use clap::Args;
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use std::io::Write;
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -49,17 +49,35 @@ impl Terminal {
 
     /// Runs `work` under a progress bar, which shows on terminals only.
     pub fn with_bar<T>(&self, label: &str, work: impl FnOnce(Progress) -> T) -> T {
+        let bar = Bar::new();
+        work(Progress::new(&|fraction| bar.show(label, fraction)))
+    }
+}
+
+/// A progress bar, which shows on terminals only and vanishes when it is dropped.
+pub struct Bar {
+    bar: ProgressBar,
+    start: Instant,
+}
+
+impl Bar {
+    pub fn new() -> Self {
         let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}%  {eta} left")
             .unwrap_or_else(|_| ProgressStyle::default_bar());
-        let bar = ProgressBar::new(BAR_STEPS).with_style(style).with_message(label.to_owned());
-        let start = Instant::now();
-        let outcome = work(Progress::new(&|fraction| {
-            if start.elapsed() > QUICK {
-                bar.set_position((fraction * BAR_STEPS as f64) as u64);
+        let bar =
+            ProgressBar::new(BAR_STEPS).with_style(style).with_finish(ProgressFinish::AndClear);
+        Self { bar, start: Instant::now() }
+    }
+
+    /// A new label starts new work.
+    pub fn show(&self, label: &str, fraction: f64) {
+        if self.start.elapsed() > QUICK {
+            if self.bar.message() != label {
+                self.bar.reset();
+                self.bar.set_message(label.to_owned());
             }
-        }));
-        bar.finish_and_clear();
-        outcome
+            self.bar.set_position((fraction * BAR_STEPS as f64) as u64);
+        }
     }
 }
 

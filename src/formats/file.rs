@@ -3,7 +3,7 @@
 use crate::error::{Error, Result, refuse};
 use image::{ImageFormat, RgbImage};
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::Path;
 use tempfile::NamedTempFile;
 
@@ -55,7 +55,7 @@ pub(super) fn read<T>(path: &Path, reader: impl FnOnce(File) -> Result<T>) -> Re
 }
 
 /// Puts a file's name before a refusal.
-pub(super) fn blame(path: &Path, error: Error) -> Error {
+pub fn blame(path: &Path, error: Error) -> Error {
     match error {
         Error::Input(message) => Error::Input(format!("{}: {message}", path.display())),
         other => other,
@@ -132,6 +132,30 @@ pub fn create_folder(path: &Path) -> Result<()> {
     }
     fs::create_dir_all(path).map_err(|error| {
         Error::Output(format!("cannot create the folder {}: {error}", path.display()))
+    })
+}
+
+/// Deletes the files in a folder whose names `ours` accepts, and then the folder if it is empty.
+pub fn remove_files(folder: &Path, ours: impl Fn(&str) -> bool) {
+    // What cannot be removed is only clutter.
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_name().to_str().is_some_and(&ours) {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+    let _ = fs::remove_dir(folder);
+}
+
+/// Reads UTF-8 text, or UTF-16 with a byte-order mark, of up to `limit` bytes.
+pub fn read_text(path: &Path, limit: usize) -> Result<String> {
+    read(path, |file| {
+        let mut bytes = Vec::new();
+        let mut decoded = encoding_rs_io::DecodeReaderBytes::new(file).take(limit as u64 + 1);
+        decoded.read_to_end(&mut bytes).map_err(unreadable)?;
+        if bytes.len() > limit {
+            refuse!("the file is longer than the limit of {limit} bytes; shorten it");
+        }
+        Ok(String::from_utf8_lossy(&bytes).into_owned())
     })
 }
 

@@ -4,19 +4,25 @@
 
 mod animation;
 mod archive;
+mod array;
 mod crs;
 mod dates;
 mod field;
 mod file;
+mod mask;
 mod points;
 mod samples;
 mod table;
 
 pub use animation::write_animation;
 pub use archive::{FORMAT_VERSION, read_archive, write_archive};
+pub use array::write_array;
 pub use crs::Crs;
 pub use field::{MAX_PIXELS, Output, Sites, check_field, write_field};
-pub use file::{check_writable, create_folder, write_picture, write_text};
+pub use file::{
+    blame, check_writable, create_folder, read_text, remove_files, write_picture, write_text,
+};
+pub use mask::{MAX_MASK_SIDE, read_mask};
 pub use points::{parse_position, position_text, read_points};
 pub use samples::{Loaded, Selection, read_samples};
 pub use table::{MAX_COLUMNS, MAX_LINE_BYTES};

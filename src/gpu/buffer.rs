@@ -9,7 +9,10 @@ use wgpu::BufferUsages as Usage;
 /// Every buffer holds at least one `mat4x4f`, the largest element that kernels bind.
 const GRAIN: u64 = 64;
 
-/// An array on the device, of at most 128 MiB. Clones name the same memory.
+/// WebGPU's default limit on a buffer that a kernel binds.
+pub const MAX_BUFFER_BYTES: usize = 128 << 20;
+
+/// An array on the device, of at most [`MAX_BUFFER_BYTES`]. Clones name the same memory.
 #[derive(Clone, Debug)]
 pub struct Buffer<T = f32> {
     pub(super) raw: wgpu::Buffer,

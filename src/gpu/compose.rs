@@ -1,7 +1,7 @@
 //! Joins a kernel's parts into one WGSL module.
 //!
 //! The files are WGSL with three conveniences:
-//! - A `var<storage>` carries no `@binding`. It is numbered here and matched by name.
+//! - A `var<storage>` or a texture carries no `@binding`. It is numbered here and matched by name.
 //! - Each `var<uniform>` is a `u32` or an `f32`, and all of them travel in one buffer.
 //! - A loop marked `@unroll` is written out. wgpu's guard against endless loops keeps drivers from
 //!   doing that, which leaves local arrays in memory.
@@ -17,7 +17,7 @@ const LIBRARY: [&str; 2] =
 pub(super) struct Composed {
     pub wgsl: String,
     /// The name and type of each argument. Argument `i` is `arguments[i + 1].x`, at binding 0.
-    pub arguments: Vec<(&'static str, &'static str)>,
+    pub arguments: Vec<(String, String)>,
 }
 
 pub(super) fn compose(kernel: &Kernel) -> Result<Composed, String> {
@@ -26,9 +26,10 @@ pub(super) fn compose(kernel: &Kernel) -> Result<Composed, String> {
         text += &format!("const {name} = {value};\n");
     }
     let (mut binding, mut arguments) = (0, Vec::new());
-    for line in LIBRARY.iter().chain(kernel.sources.values()).flat_map(|part| part.lines()) {
+    let parts = LIBRARY.into_iter().chain(kernel.sources.values().map(|text| &**text));
+    for line in parts.flat_map(str::lines) {
         let code = line.split("//").next().unwrap_or_default();
-        if code.starts_with("var<storage") {
+        if code.starts_with("var<storage") || code.contains(": texture_") {
             binding += 1;
             text += &format!("@group(0) @binding({binding}) ");
         } else if let Some(declaration) = code.strip_prefix("var<uniform> ") {
@@ -39,6 +40,7 @@ pub(super) fn compose(kernel: &Kernel) -> Result<Composed, String> {
         text += "\n";
     }
     let wgsl = unroll(&load_on_entry(&text, &arguments)?, &kernel.constants)?;
+    let arguments = arguments.into_iter().map(|(name, kind)| (name.into(), kind.into())).collect();
     Ok(Composed { wgsl, arguments })
 }
 

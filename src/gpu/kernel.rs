@@ -1,8 +1,10 @@
 //! A kernel as its caller describes it: WGSL parts, constants, buffers and arguments.
 
-use super::Buffer;
+use super::{Buffer, Table};
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 /// The [`Kernel`] part in `shaders/<name>.wgsl`.
 macro_rules! wgsl {
@@ -61,19 +63,30 @@ impl fmt::Display for Scalar {
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Kernel {
-    pub(super) sources: BTreeMap<&'static str, &'static str>,
+    pub(super) sources: BTreeMap<&'static str, Cow<'static, str>>,
     pub(super) constants: BTreeMap<&'static str, Scalar>,
     pub(super) buffers: BTreeMap<&'static str, wgpu::Buffer>,
+    pub(super) table: Option<wgpu::TextureView>,
     pub(super) arguments: BTreeMap<&'static str, Scalar>,
 }
 
 impl Kernel {
     /// A part with the given text. One name must always stand for one text.
     pub fn from_source(name: &'static str, text: &'static str) -> Self {
+        Self::of(name, Cow::Borrowed(text))
+    }
+
+    /// A part that was written at run time. Each text compiles a variant of its own.
+    pub fn generated(name: &'static str, text: String) -> Self {
+        Self::of(name, Cow::Owned(text))
+    }
+
+    fn of(name: &'static str, text: Cow<'static, str>) -> Self {
         Self {
             sources: [(name, text)].into(),
             constants: BTreeMap::new(),
             buffers: BTreeMap::new(),
+            table: None,
             arguments: BTreeMap::new(),
         }
     }
@@ -83,6 +96,7 @@ impl Kernel {
         self.sources.extend(part.sources);
         self.constants.extend(part.constants);
         self.buffers.extend(part.buffers);
+        self.table = part.table.or(self.table);
         self.arguments.extend(part.arguments);
         self
     }
@@ -99,6 +113,11 @@ impl Kernel {
         self
     }
 
+    /// Lets the kernel read a table through `table_block`.
+    pub fn reading(self, table: &Table) -> Self {
+        Self { table: Some(table.view.clone()), ..self.with(wgsl!("lib/table")) }
+    }
+
     /// Supplies the `var<uniform>` of that name, a `u32` or an `f32`.
     pub fn set(mut self, name: &'static str, value: impl Into<Scalar>) -> Self {
         self.arguments.insert(name, value.into());
@@ -108,7 +127,11 @@ impl Kernel {
     /// Names the compiled code: kernels of one variant share a pipeline.
     pub(super) fn variant(&self) -> String {
         let constants = self.constants.iter().map(|(name, value)| format!("{name}={value}"));
-        let parts = self.sources.keys().map(ToString::to_string);
+        let hasher = BuildHasherDefault::<DefaultHasher>::default();
+        let parts = self.sources.iter().map(|(name, text)| match text {
+            Cow::Borrowed(_) => name.to_string(),
+            Cow::Owned(text) => format!("{name}#{:x}", hasher.hash_one(text)),
+        });
         parts.chain(constants).collect::<Vec<_>>().join(" ")
     }
 }

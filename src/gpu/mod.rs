@@ -10,12 +10,14 @@ mod device;
 mod kernel;
 mod pipeline;
 mod program;
+mod table;
 mod tuning;
 
 pub use adapter::{Adapter, AdapterKind, adapters};
-pub use buffer::Buffer;
+pub use buffer::{Buffer, MAX_BUFFER_BYTES};
 pub use device::Gpu;
 pub(crate) use kernel::wgsl;
 pub use kernel::{Kernel, Scalar};
 pub use program::Program;
+pub use table::Table;
 pub use tuning::{Sharing, Tuning};

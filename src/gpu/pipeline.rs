@@ -11,7 +11,7 @@ pub(super) struct Pipeline {
     pub raw: wgpu::ComputePipeline,
     pub workgroup: [u32; 3],
     pub wgsl: String,
-    arguments: Vec<(&'static str, &'static str)>,
+    arguments: Vec<(String, String)>,
     /// The name and binding of each buffer that the entry point uses.
     buffers: Vec<(String, u32)>,
 }
@@ -64,8 +64,8 @@ impl Pipeline {
     pub fn bind(&self, gpu: &Gpu, kernel: &Kernel) -> Result<wgpu::BindGroup> {
         let missing = |name: &str| Error::Internal(format!("{} lacks {name}", kernel.variant()));
         let mut words = vec![[0; 4]];
-        for &(name, kind) in &self.arguments {
-            words.push(match (kind, kernel.arguments.get(name)) {
+        for (name, kind) in &self.arguments {
+            words.push(match (&**kind, kernel.arguments.get(&**name)) {
                 ("u32", Some(Scalar::Count(value))) => [*value; 4],
                 ("f32", Some(Scalar::Real(value))) => [value.to_bits(); 4],
                 _ => return Err(missing(name)),
@@ -76,7 +76,10 @@ impl Pipeline {
         let mut entries = Vec::new();
         for &(ref name, binding) in &self.buffers {
             let buffer = if binding == 0 { Some(&arguments) } else { kernel.buffers.get(&**name) };
-            let resource = buffer.ok_or_else(|| missing(name))?.as_entire_binding();
+            let resource = match &kernel.table {
+                Some(table) if name == "table" => wgpu::BindingResource::TextureView(table),
+                _ => buffer.ok_or_else(|| missing(name))?.as_entire_binding(),
+            };
             entries.push(wgpu::BindGroupEntry { binding, resource });
         }
         let layout = &self.raw.get_bind_group_layout(0);

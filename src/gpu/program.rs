@@ -1,7 +1,7 @@
 //! A sequence of kernels, recorded once and replayed.
 
 use super::pipeline::Pipeline;
-use super::{Buffer, Gpu, Kernel};
+use super::{Buffer, Gpu, Kernel, wgsl};
 use crate::{Progress, Result};
 use std::cell::Cell;
 use std::sync::Arc;
@@ -9,6 +9,8 @@ use std::time::Instant;
 
 /// How long a submission should take. Windows resets a GPU that spends 2 s on one.
 const SUBMISSION_SECONDS: f64 = 0.05;
+
+const MAX_WORKGROUPS: usize = 65_535;
 
 struct Dispatch {
     pipeline: Arc<Pipeline>,
@@ -46,6 +48,17 @@ impl<'gpu> Program<'gpu> {
     pub fn threads(&mut self, kernel: Kernel, threads: [usize; 3]) -> Result<()> {
         let size = Pipeline::of(self.gpu, &kernel)?.workgroup;
         self.workgroups(kernel, [0, 1, 2].map(|axis| threads[axis].div_ceil(size[axis] as usize)))
+    }
+
+    /// Appends a kernel on at least `count` threads, which `list_index` numbers.
+    ///
+    /// The workgroups are folded into rows, since one axis holds only 65,535.
+    pub fn list(&mut self, kernel: Kernel, count: usize) -> Result<()> {
+        let kernel = kernel.with(wgsl!("lib/list")).constant("LANES", self.gpu.tuning().lanes);
+        let groups = count.div_ceil(self.gpu.tuning().lanes);
+        let rows = groups.div_ceil(MAX_WORKGROUPS).max(1);
+        let width = groups.div_ceil(rows);
+        self.workgroups(kernel.set("list_width", width).set("list_length", count), [width, rows, 1])
     }
 
     /// Appends a kernel on this many workgroups along x, y and z.

@@ -24,6 +24,12 @@ pub struct Tuning {
     pub slices: usize,
     /// The rows of blocks that one thread takes, where they can share its loads.
     pub rows_per_thread: usize,
+    /// The rows of blocks that one thread of a matrix-vector product takes.
+    pub vector_rows: usize,
+    /// The threads that share a long row of such a product. It divides `lanes`.
+    pub row_sharers: usize,
+    /// The blocks that such products get through in the time that a dispatch costs.
+    pub dispatch_blocks: usize,
     /// The threads that run in step.
     pub lanes: usize,
     /// The bytes of intermediate results that a batch of small systems may fill.
@@ -38,6 +44,9 @@ impl Tuning {
         split_rows: 256,
         slices: 256,
         rows_per_thread: 1,
+        vector_rows: 1,
+        row_sharers: 16,
+        dispatch_blocks: 100_000,
         lanes: 64,
         batch_bytes: 96 << 20,
     };
@@ -53,6 +62,9 @@ impl Tuning {
             split_rows: 1024,
             slices: 32,
             rows_per_thread: 3,
+            vector_rows: 5,
+            row_sharers: 1,
+            dispatch_blocks: 15_000,
             lanes: 8,
             batch_bytes: 8 << 20,
         }

@@ -2,6 +2,7 @@
 
 use crate::data::{Jet, MAX_DIMS, Samples};
 use crate::error::{Result, refuse};
+use crate::math::span;
 use serde::{Deserialize, Serialize};
 
 /// Farther than this many half-widths from the samples, every field is taken as it is there.
@@ -18,7 +19,7 @@ pub(super) struct Frame {
 impl Frame {
     pub fn around(samples: &Samples) -> Result<Self> {
         let dims = samples.dims();
-        let along = |axis| range(samples.points().iter().skip(axis).step_by(dims).copied());
+        let along = |axis| span(samples.points().iter().skip(axis).step_by(dims).copied());
         let frame = Self { bounds: (0..dims).map(along).collect() };
         if !frame.is_sound() {
             refuse!("the coordinates span more than a 64-bit float can hold; rescale them");
@@ -83,7 +84,7 @@ impl Scaling {
             );
         }
         let values = values.map(|value| if log { value.ln() } else { value });
-        let [low, high] = range(values.clone());
+        let [low, high] = span(values.clone());
         if !(high - low).is_finite() {
             refuse!("the values of {name} span more than a 64-bit float can hold; rescale them");
         }
@@ -118,8 +119,4 @@ impl Scaling {
             self.scale * spread
         }
     }
-}
-
-fn range(numbers: impl Iterator<Item = f64>) -> [f64; 2] {
-    numbers.fold([f64::INFINITY, f64::NEG_INFINITY], |[low, high], x| [low.min(x), high.max(x)])
 }

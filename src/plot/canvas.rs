@@ -38,6 +38,13 @@ impl Area {
         self.top + self.height
     }
 
+    /// Its pixels, row after row from the top.
+    pub fn pixels(&self) -> impl Iterator<Item = (u32, u32)> + use<> {
+        let columns = self.left as u32..self.right() as u32;
+        (self.top as u32..self.bottom() as u32)
+            .flat_map(move |y| columns.clone().map(move |x| (x, y)))
+    }
+
     /// The pixel at fractions of the width and the height, from the bottom left.
     pub fn at(&self, [x, y]: [f64; 2]) -> [f64; 2] {
         [self.left + x * self.width, self.bottom() - y * self.height]
@@ -147,6 +154,21 @@ impl Canvas {
     ) -> Result<()> {
         let style = colour.stroke_width((width * f64::from(OVERSAMPLING)).round() as u32);
         self.backend().draw_line(fine(from), fine(to), &style).map_err(failed)
+    }
+
+    /// A line of one pixel that shows however short it is, for outlines of many edges.
+    pub fn stroke(&mut self, from: [f64; 2], to: [f64; 2], RGBColor(red, green, blue): RGBColor) {
+        let [from, to] = [from, to].map(|end| glam::DVec2::from(end) * f64::from(OVERSAMPLING));
+        let steps = from.distance(to).ceil().max(1.0);
+        for step in 0..=steps as u32 {
+            let [left, top] = (from.lerp(to, f64::from(step) / steps) - 1.0).as_uvec2().into();
+            for dot in 0..OVERSAMPLING * OVERSAMPLING {
+                let pixel = self
+                    .image
+                    .get_pixel_mut_checked(left + dot % OVERSAMPLING, top + dot / OVERSAMPLING);
+                pixel.into_iter().for_each(|pixel| pixel.0 = [red, green, blue]);
+            }
+        }
     }
 
     /// A horizontal or vertical line of one sharp pixel, with both ends included.

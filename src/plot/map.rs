@@ -55,7 +55,7 @@ pub enum Palette {
 }
 
 impl Palette {
-    fn colour(self, fraction: f64) -> Option<RGBColor> {
+    pub(super) fn colour(self, fraction: f64) -> Option<RGBColor> {
         let colour = match self {
             _ if fraction.is_nan() => return None,
             Self::Sequential => colorous::VIRIDIS.eval_continuous(fraction.clamp(0.0, 1.0)),

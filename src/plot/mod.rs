@@ -2,11 +2,13 @@
 
 mod canvas;
 mod chart;
+mod film;
 mod frame;
 mod map;
 mod scale;
 
 pub use chart::{Chart, Series, Style};
+pub use film::{Film, Setting};
 pub use map::{Dot, Map, Palette};
 
 use crate::error::{Result, refuse};

@@ -162,6 +162,8 @@ fn every_help_has_an_example() {
         "bench scale",
         "bench cascade",
         "bench kernels",
+        "bench multiwavelet",
+        "simulate",
     ] {
         let outcome = Desk::new().command(command).arg("--help").assert().success();
         assert!(

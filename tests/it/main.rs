@@ -13,6 +13,7 @@ mod paper;
 mod patches;
 mod plot;
 mod shaders;
+mod simulate;
 mod stored;
 mod support;
 mod waves;

@@ -9,6 +9,7 @@ use vekua::{FitOptions, Method, Quantity, Samples};
 /// Runs every method in every dimension, so that the device has compiled all their kernels.
 fn exercise() {
     for gpu in &tunings() {
+        crate::simulate::exercise(gpu);
         for dims in 1..=4 {
             let points = widen(&uniform(&mut seeded(0), 150 * dims));
             let values: Vec<f64> = points.chunks(dims).map(ridges).collect();

@@ -4,7 +4,7 @@ use nalgebra::DMatrix;
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 use std::sync::LazyLock;
-pub use vekua::bench::mean_square;
+pub use vekua::bench::{mean_square, relative_error};
 use vekua::gpu::{Program, Tuning};
 use vekua::{Fit, FitOptions, Gpu, Model, Samples};
 
@@ -50,11 +50,6 @@ pub fn widen(numbers: &[f32]) -> Vec<f64> {
 /// A row-major table in f64.
 pub fn matrix(table: &[f32], columns: usize) -> DMatrix<f64> {
     DMatrix::from_row_slice(table.len() / columns, columns, &widen(table))
-}
-
-/// The L2 distance from `expected`, as a fraction of its norm.
-pub fn relative_error(found: &[f64], expected: &[f64]) -> f64 {
-    (mean_square(found, expected) / mean_square(&vec![0.0; found.len()], expected)).sqrt()
 }
 
 #[track_caller]

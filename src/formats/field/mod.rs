@@ -200,6 +200,5 @@ impl Output<'_> {
 
 /// The least and the greatest finite value; infinite and reversed if there is none.
 fn finite_range<'a>(values: impl Iterator<Item = &'a f64>) -> (f64, f64) {
-    let widen = |(low, high): (f64, f64), &value: &f64| (low.min(value), high.max(value));
-    values.filter(|value| value.is_finite()).fold((f64::INFINITY, f64::NEG_INFINITY), widen)
+    crate::math::span(values.copied().filter(|value| value.is_finite())).into()
 }

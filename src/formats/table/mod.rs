@@ -8,6 +8,8 @@ mod png;
 mod records;
 mod text;
 
+pub(super) use png::check_palette;
+
 use super::file::{self, unreadable};
 use crate::data::MAX_ROWS;
 use crate::error::{Result, refuse};

@@ -52,15 +52,25 @@ fn decode(reader: BufReader<File>) -> Result<Rows> {
         );
     }
     let mut reader = decoder.read_info().map_err(damaged)?;
-    // The decoder would panic on these.
-    if reader.info().palette.as_ref().is_some_and(|rgb| rgb.len() % 3 != 0 || rgb.len() > 3 * 256) {
-        return Err(damaged("its palette has an impossible length"));
-    }
+    refuse_impossible_palette(reader.info())?;
     let mut bytes = vec![0; reader.output_buffer_size().unwrap_or(0)];
     let layout = reader.next_frame(&mut bytes).map_err(damaged)?;
     reader.finish().map_err(damaged)?;
     bytes.truncate(layout.buffer_size());
     Ok(Rows { bytes, layout })
+}
+
+/// Refuses bytes that are a PNG on which the decoder would panic.
+pub fn check_palette(bytes: &[u8]) -> Result<()> {
+    let reader = Decoder::new(std::io::Cursor::new(bytes)).read_info();
+    reader.map_or(Ok(()), |reader| refuse_impossible_palette(reader.info()))
+}
+
+fn refuse_impossible_palette(info: &png::Info) -> Result<()> {
+    if info.palette.as_ref().is_some_and(|rgb| rgb.len() % 3 != 0 || rgb.len() > 3 * 256) {
+        return Err(damaged("its palette has an impossible length"));
+    }
+    Ok(())
 }
 
 impl Rows {

@@ -2,6 +2,7 @@
 
 mod parse;
 mod tree;
+mod wgsl;
 
 use crate::error::Result;
 
@@ -13,6 +14,12 @@ pub const MAX_NESTING: usize = 64;
 /// A formula in named variables, such as `exp(-x^2) * sin(pi*y)`.
 #[derive(Clone, Debug)]
 pub struct Expression(tree::Node);
+
+impl From<f64> for Expression {
+    fn from(number: f64) -> Self {
+        Self(tree::Node::Number(number))
+    }
+}
 
 impl Expression {
     /// Reads `text`, or says where it goes wrong.
@@ -26,5 +33,20 @@ impl Expression {
     /// The value where the variables have `values`, in their order. A missing one counts as NaN.
     pub fn evaluate(&self, values: &[f64]) -> f64 {
         self.0.evaluate(values)
+    }
+
+    /// Whether the variable at this place appears in it.
+    pub fn uses(&self, variable: usize) -> bool {
+        self.0.any_variable(&|index| index == variable)
+    }
+
+    /// Its value, if no variable appears in it.
+    pub fn constant(&self) -> Option<f64> {
+        self.0.constant()
+    }
+
+    /// WGSL statements that return its value, from an array `variables` and `lib/formula.wgsl`.
+    pub fn wgsl(&self) -> String {
+        wgsl::statements(&self.0)
     }
 }

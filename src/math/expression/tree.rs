@@ -48,6 +48,19 @@ pub(super) enum Node {
 }
 
 impl Node {
+    pub fn any_variable(&self, wanted: &dyn Fn(usize) -> bool) -> bool {
+        match self {
+            Self::Number(_) => false,
+            Self::Variable(index) => wanted(*index),
+            Self::Unary(_, a) => a.any_variable(wanted),
+            Self::Binary(_, a, b) => a.any_variable(wanted) || b.any_variable(wanted),
+        }
+    }
+
+    pub fn constant(&self) -> Option<f64> {
+        (!self.any_variable(&|_| true)).then(|| self.evaluate(&[]))
+    }
+
     pub fn evaluate(&self, values: &[f64]) -> f64 {
         match self {
             Self::Number(number) => *number,

@@ -1,0 +1,60 @@
+// One term of a right-hand side, `scale R^T (R x - d)`, element by element.
+//
+// R is the upper triangular root of the element's matrix, and d its boundary data. Rounding a root
+// costs half the digits that rounding the matrix would. R acts on the first corner's value and on
+// what is left when that is taken away, so it maps constants to exactly zero where it should.
+
+// An element, its root's first block, and the slot of its data in `boundary`, or NONE.
+var<storage> items: array<vec4u>;
+// For such elements: nine slots of d, and nine that receive R x - d.
+var<storage, read_write> boundary: array<vec4f>;
+var<storage> loads: array<vec4f>;
+var<uniform> scale: f32;
+// What the term is added to: 0 for nothing, 1 for the sums so far, 2 for the loads.
+var<uniform> onto: u32;
+
+const NONE = 0xffffffffu;
+
+@compute @workgroup_size(LANES)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let index = list_index(id);
+    if index >= list_length {
+        return;
+    }
+    let item = items[index];
+    let whole = gather(item.x);
+    var x = lowered(whole, whole[0].x);
+    x[0].x = whole[0].x;
+    var sum = Cell();
+    // Three bands skip most zeros, in a third of the code that the whole triangle would take.
+    @unroll for (var band = 0u; band < 3u; band++) {
+        for (var row = 3u * band; row < 3u * band + 3u; row++) {
+            var blocks: array<mat4x4f, 9>;
+            var y = vec4f();
+            @unroll for (var site = 0u; site < 9u; site++) {
+                if site >= 3u * band {
+                    blocks[site] = table_block(item.y + 9u * row + site);
+                    y += blocks[site] * x[site];
+                }
+            }
+            if item.z != NONE {
+                y -= boundary[item.z + row];
+                boundary[item.z + 9u + row] = y;
+            }
+            @unroll for (var site = 0u; site < 9u; site++) {
+                if site >= 3u * band {
+                    sum[site] += (scale * y) * blocks[site];
+                }
+            }
+        }
+    }
+    @unroll for (var site = 1u; site < 9u; site++) {
+        sum[0].x -= ONE[site] * sum[site].x;
+    }
+    if onto == 2u {
+        @unroll for (var site = 0u; site < 9u; site++) {
+            sum[site] += loads[9u * item.x + site];
+        }
+    }
+    scatter(item.x, sum, onto == 1u);
+}

@@ -1,0 +1,133 @@
+//! Many small matrix-vector products in one dispatch. Sizes count blocks of four.
+
+use crate::error::Result;
+use crate::gpu::{Buffer, Gpu, Kernel, Program, Table, wgsl};
+use std::cmp::Reverse;
+use std::ops::Range;
+
+/// Four numbers in each slot.
+pub type Vector = Buffer<[f32; 4]>;
+/// A run of slots, read as their sum. It has at most 255.
+pub type Slots = Range<u32>;
+/// Added to an input's slots, it means those of the second vector. No buffer has as many.
+pub const OTHER: u32 = 1 << 23;
+
+/// With more tasks than this, a GPU is busy without sharing rows.
+const PLENTY_OF_TASKS: usize = 16_384;
+
+/// Where a matrix lies in a table, row of blocks after row of blocks.
+#[derive(Clone, Copy, Debug)]
+pub struct Stored {
+    /// Its first block.
+    pub start: usize,
+    /// The blocks in a row.
+    pub width: usize,
+    /// Whether its blocks above the diagonal are zero.
+    pub lower: bool,
+}
+
+impl Stored {
+    /// Appends a matrix of this many rows and columns of numbers to a table's blocks.
+    pub fn append(
+        blocks: &mut Vec<[f32; 16]>,
+        (rows, columns): (usize, usize),
+        entry: impl Fn(usize, usize) -> f64,
+    ) -> Self {
+        let stored = Self { start: blocks.len(), width: columns.div_ceil(4), lower: false };
+        for top in (0..rows).step_by(4) {
+            blocks.extend((0..columns).step_by(4).map(|left| {
+                std::array::from_fn(|at| match (top + at % 4, left + at / 4) {
+                    (row, column) if row < rows && column < columns => entry(row, column) as f32,
+                    _ => 0.0,
+                })
+            }));
+        }
+        stored
+    }
+}
+
+/// One product.
+pub struct Job {
+    /// Its matrix.
+    pub matrix: Stored,
+    /// The input of each column.
+    pub inputs: Vec<Slots>,
+    /// For each row, the slot of its result, and what is added to it unless it is transposed.
+    pub results: Vec<(u32, Slots)>,
+}
+
+/// Products that run together. None may read what another writes.
+#[derive(Clone)]
+pub struct Batch {
+    kernel: Kernel,
+    threads: usize,
+}
+
+impl Batch {
+    /// Prepares products with matrices of `table`, or with their transposes.
+    pub fn new(gpu: &Gpu, table: &Table, jobs: &[Job], transposed: bool) -> Self {
+        let tuning = gpu.tuning();
+        let pack = |slots: &Slots| slots.start | (slots.len() as u32) << 24;
+        let (mut tasks, mut places) = (Vec::new(), Vec::new());
+        for Job { matrix, inputs, results } in jobs {
+            let first_input = places.len();
+            places.extend(inputs.iter().map(pack));
+            for (index, results) in results.chunks(tuning.vector_rows).enumerate() {
+                let (top, rows) = (index * tuning.vector_rows, results.len());
+                let (block, columns) = match (transposed, matrix.lower) {
+                    (true, true) => (top * matrix.width + top, top..inputs.len()),
+                    (true, false) => (top, 0..inputs.len()),
+                    (false, true) => (top * matrix.width, 0..inputs.len().min(top + rows)),
+                    (false, false) => (top * matrix.width, 0..inputs.len()),
+                };
+                let (block, inputs) = (matrix.start + block, first_input + columns.start);
+                let task = [block, matrix.width, columns.len(), rows, inputs, places.len()];
+                tasks.push(task.map(|number| number as u32));
+                places.extend(results.iter().flat_map(|(slot, addend)| [*slot, pack(addend)]));
+            }
+        }
+        let sharers = if tasks.len() < PLENTY_OF_TASKS { tuning.row_sharers } else { 1 };
+        let tasks = balanced(tasks, tuning.lanes / sharers);
+        let inputs = || jobs.iter().flat_map(|job| &job.inputs);
+        let kernel = wgsl!("ops/batch")
+            .reading(table)
+            .constant("ROWS", tuning.vector_rows)
+            .constant("SHARERS", sharers)
+            .constant("TRANSPOSED", transposed)
+            .constant("ADDS_RUNS", inputs().any(|slots| slots.len() != 1))
+            .constant("READS_OTHERS", inputs().any(|slots| slots.start >= OTHER))
+            .bind("tasks", &gpu.upload(&tasks))
+            .bind("places", &gpu.upload(&places));
+        Self { kernel, threads: tasks.len() * sharers }
+    }
+
+    /// Whether it has no products.
+    pub fn is_empty(&self) -> bool {
+        self.threads == 0
+    }
+
+    /// Records the products within `slots`, and from `others` where an input says [`OTHER`].
+    pub fn record(
+        &self,
+        program: &mut Program,
+        slots: &Vector,
+        others: Option<&Vector>,
+    ) -> Result<()> {
+        if self.is_empty() {
+            return Ok(());
+        }
+        let others = others.cloned().unwrap_or_else(|| program.gpu().zeros(1));
+        program.list(self.kernel.clone().bind("slots", slots).bind("others", &others), self.threads)
+    }
+}
+
+/// Puts tasks of like length in a workgroup, and spreads the long workgroups over the list,
+/// because a software adapter gives each core one stretch of it.
+fn balanced(mut tasks: Vec<[u32; 6]>, per_group: usize) -> Vec<[u32; 6]> {
+    tasks.sort_by_key(|&[_, _, columns, ..]| Reverse(columns));
+    let whole = tasks.len() / per_group;
+    let mut groups: Vec<usize> = (0..whole).collect();
+    groups.sort_by_key(|group| group.reverse_bits());
+    let mixed = groups.into_iter().flat_map(|group| &tasks[group * per_group..][..per_group]);
+    mixed.chain(&tasks[whole * per_group..]).copied().collect()
+}

@@ -1,0 +1,152 @@
+//! A run's error, from how it differs from coarser runs and from its own finest wavelets.
+
+use super::basis;
+use super::geometry::{CORNER_TURN, edges};
+use super::run::Run;
+use super::sampler::Sampler;
+use super::scene::Scene;
+use crate::error::Result;
+use crate::gpu::Gpu;
+use rayon::prelude::*;
+
+/// Runs are compared at this many points and about this many times.
+const POINTS: usize = 16_384;
+const TIMES: usize = 20;
+/// The start counts as this share of a frame, so that a field which dies out has a size.
+const START_WEIGHT: f64 = 0.05;
+/// The order of the basis.
+pub const FULL_ORDER: f64 = 6.0;
+/// Runs that differ by more than this show no order.
+pub const UNRESOLVED: f64 = 0.3;
+/// Roache's factor of safety for three grids.
+const SAFETY: f64 = 1.25;
+
+/// A run's `u`, or its velocity, at points and times that all runs of a scene share.
+#[derive(Clone)]
+pub struct Signature {
+    /// Weighted by the root of the time that each stands for.
+    values: Vec<f64>,
+    start: f64,
+}
+
+impl Signature {
+    pub fn of(gpu: &Gpu, scene: &Scene, run: &Run) -> Result<Self> {
+        let sampler = Sampler::new(gpu, &run.mesh, &Vec::from_iter(scene.spread_points(POINTS)))?;
+        let parts = if scene.physics.is_flow() { 1..3 } else { 0..1 };
+        let (last, mut before) = (run.frames.len() - 1, 0);
+        let (mut values, mut start) = (Vec::new(), 0.0);
+        // The first frames all count, since what a rough start leaves is soon gone.
+        for index in
+            (0..=last).filter(|index| *index < 4 || (last - index) % last.div_ceil(TIMES) == 0)
+        {
+            let jets = sampler.jets(&run.frames[index][0])?;
+            let field = jets.iter().flat_map(|jet| &jet[parts.clone()]).map(|&it| f64::from(it));
+            if index == 0 {
+                start =
+                    START_WEIGHT * field.filter(|it| !it.is_nan()).map(|it| it * it).sum::<f64>();
+            } else {
+                let weight = ((index - std::mem::replace(&mut before, index)) as f64).sqrt();
+                values.extend(field.map(|it| weight * it));
+            }
+        }
+        Ok(Self { values, start })
+    }
+
+    /// The relative L2 distance of another run from this one.
+    pub fn gap(&self, other: &Self) -> f64 {
+        let pairs = self.values.iter().zip(&other.values).filter(|(a, b)| !(*a + *b).is_nan());
+        let [gap, norm] = pairs
+            .fold([0.0, self.start], |[gap, norm], (a, b)| [gap + (a - b).powi(2), norm + a * a]);
+        if gap == 0.0 { 0.0 } else { (gap / norm.max(gap)).sqrt() }
+    }
+}
+
+/// The least error that a run can have: that which halving its cells would remove at full order.
+///
+/// It is read from the wavelets between the run's level and the next coarser one, away from solids.
+pub fn least_error(scene: &Scene, run: &Run) -> f64 {
+    let (mesh, is_flow) = (&run.mesh, scene.physics.is_flow());
+    let block = |index: usize| {
+        let [x, y] = [2 * (index % (mesh.cells[0] / 2)), 2 * (index / (mesh.cells[0] / 2))];
+        let whole = |cell| mesh.in_cell(cell).find(|&it| mesh.shape_of(it).is_whole());
+        let four = [whole([x, y])?, whole([x + 1, y])?, whole([x, y + 1])?, whole([x + 1, y + 1])?];
+        let sites = four.map(|element| &mesh.elements[element].sites);
+        (sites[0][5] == sites[1][3] && sites[0][7] == sites[2][1] && sites[3][0] == sites[0][8])
+            .then_some(sites)
+    };
+    let blocks: Vec<_> = (0..mesh.cells[0] / 2 * (mesh.cells[1] / 2)).filter_map(block).collect();
+    let (mut lost, mut whole) = (0.0, 0.0);
+    for frame in run.frames[1..].iter().rev().step_by(run.frames.len().div_ceil(5)) {
+        let detail = |sites: &[&[u32; 9]; 4]| {
+            basis::detail(&sites.map(|it| basis::gather(&frame[0], it)), is_flow)
+        };
+        for [detail, norm] in blocks.par_iter().map(detail).collect::<Vec<_>>() {
+            (lost, whole) = (lost + detail, whole + norm);
+        }
+    }
+    if lost > 0.0 { (lost / whole).sqrt().min(1.0) / FULL_ORDER.exp2() } else { 0.0 }
+}
+
+/// The gaps between ever finer runs, in space or in time.
+pub struct Convergence {
+    /// By what factor each run was finer than the one before, and how far it was from it.
+    steps: Vec<(f64, f64)>,
+    /// The order that is taken before one can be seen, and the most that is believed.
+    orders: [f64; 2],
+}
+
+impl Convergence {
+    pub fn in_space(scene: &Scene) -> Self {
+        // At a solid's corner the field is singular, and smooth parts can mask how slowly it settles.
+        let has_corner = |ring| {
+            let directions: Vec<_> = scene.edges(ring).map(|(a, b, _)| b - a).collect();
+            edges(&directions).any(|(a, b)| a.angle_to(b) < -CORNER_TURN)
+        };
+        Self {
+            steps: Vec::new(),
+            orders: if scene.rings.iter().any(has_corner) { [1.0, 1.5] } else { [1.5, 4.0] },
+        }
+    }
+
+    pub fn in_time() -> Self {
+        Self { steps: Vec::new(), orders: [2.5, 4.0] }
+    }
+
+    pub fn push(&mut self, ratio: f64, gap: f64) {
+        self.steps.push((ratio, gap));
+    }
+
+    pub fn is_observed(&self) -> bool {
+        self.steps.len() > 1
+    }
+
+    pub fn last_gap(&self) -> Option<f64> {
+        self.steps.last().map(|step| step.1)
+    }
+
+    /// The power of the spacing that explains the last two gaps.
+    pub fn order(&self) -> f64 {
+        let [.., (earlier, wide), (later, narrow)] = self.steps[..] else { return self.orders[0] };
+        let explains = |order: &f64| {
+            wide * (later.powf(*order) - 1.0)
+                >= narrow * later.powf(*order) * (earlier.powf(*order) - 1.0)
+        };
+        let orders = (5..=(10.0 * self.orders[1]) as u32).map(|tenths| f64::from(tenths) / 10.0);
+        orders.take_while(explains).last().unwrap_or(0.5)
+    }
+
+    /// Richardson's estimate of the finest run's error, if it falls at this order.
+    pub fn error_at(&self, order: f64) -> f64 {
+        match self.steps.last() {
+            None => f64::INFINITY,
+            Some(&(ratio, gap)) => gap / (ratio.powf(order) - 1.0),
+        }
+    }
+
+    pub fn error(&self) -> f64 {
+        match self.last_gap() {
+            Some(gap) if gap > UNRESOLVED => gap,
+            _ => SAFETY * self.error_at(self.order()),
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! The terms of the momentum equation that are taken explicitly.
+
+use super::forms::body_force;
+use crate::error::Result;
+use crate::gpu::{Buffer, Kernel, Program, wgsl};
+use crate::math::legendre::gauss;
+use crate::ops::{Batch, Job, OTHER, Slots, Vector};
+use crate::stepper::basis::SITES;
+use crate::stepper::data::{Projection, singly, store};
+use crate::stepper::scene::{Condition, Formula};
+use crate::stepper::space::{Space, Sums};
+
+/// See `shaders/stepper/convection.wgsl`.
+pub struct Convection {
+    /// For the whole elements, and for the others.
+    kernels: [(Kernel, usize); 2],
+    speeds: Buffer,
+}
+
+impl Convection {
+    pub fn new(space: &Space, for_pressure: bool) -> Self {
+        let Space { gpu, scene, mesh, .. } = *space;
+        let (mut rules, mut spans) = (Vec::new(), Vec::new());
+        for cut in &space.cuts {
+            let first = rules.len();
+            if cut.shape.is_whole() {
+                rules.extend(gauss(8).iter().map(|&(y, height)| [y, 0.0, 1.0, height]));
+            } else {
+                rules.extend(cut.shape.strips().iter().map(|it| [it.y, it.from, it.to, it.height]));
+            }
+            let outlets = cut.walls.iter().filter(|wall| matches!(wall.condition, Condition::Open));
+            let first_outlet = rules.len();
+            for point in outlets.flat_map(|wall| &wall.samples).filter(|point| point.weight > 1e-9)
+            {
+                let normal = point.weight * point.normal;
+                rules.push([point.at.x, point.at.y, normal.x, normal.y]);
+            }
+            spans.push((
+                cut.shape.is_whole() && rules.len() == first_outlet,
+                [first, first_outlet, rules.len()],
+            ));
+        }
+        let rules: Vec<_> = rules.iter().map(|rule| rule.map(|it| it as f32)).collect();
+        let speeds = gpu.zeros(mesh.elements.len());
+        // Without an inlet, flow enters by an open side on purpose.
+        let has_inlet = scene.rings.iter().any(|ring| scene.net_flow(ring).is_some());
+        let kernel = wgsl!("stepper/convection")
+            .bind("rules", &gpu.upload(&rules))
+            .bind("speeds", &speeds)
+            .set("per_x", mesh.stretch().y as f32)
+            .set("per_y", mesh.stretch().x as f32)
+            .set("for_pressure", usize::from(for_pressure))
+            .set("slows_backflow", f32::from(has_inlet));
+        let kernels = [true, false].map(|whole| {
+            let spans = mesh.elements.iter().map(|element| spans[element.shape]).enumerate();
+            let item = |(index, (_, [a, b, c])): (usize, (_, [usize; 3]))| {
+                [index, a, b, c].map(|it| it as u32)
+            };
+            let items: Vec<_> = spans.filter(|(_, span)| span.0 == whole).map(item).collect();
+            (
+                kernel.clone().constant("WHOLE", whole).bind("items", &gpu.upload(&items)),
+                items.len(),
+            )
+        });
+        Self { kernels, speeds }
+    }
+
+    /// Records adding `scale` times the term, for the stream function that `reading` supplies.
+    pub fn add(
+        &self,
+        program: &mut Program,
+        scale: f64,
+        reading: &Kernel,
+        sums: &Sums,
+    ) -> Result<()> {
+        for (kernel, threads) in self.kernels.iter().filter(|it| it.1 > 0) {
+            let kernel = kernel.clone().with(reading.clone()).with(sums.writing());
+            program.list(kernel.set("scale", scale as f32), *threads)?;
+        }
+        Ok(())
+    }
+
+    /// The most cells that the flow crossed in unit time, times a cell's unit, when it last ran.
+    pub fn speed(&self, space: &Space) -> Result<f64> {
+        let speeds = space.gpu.download(&self.speeds)?;
+        Ok(speeds.into_iter().map(f32::abs).max_by(f32::total_cmp).unwrap_or(0.0).into())
+    }
+}
+
+/// The scene's force on the fluid.
+pub struct BodyForce {
+    projection: Projection,
+    products: Batch,
+    pub varies_in_time: bool,
+}
+
+impl BodyForce {
+    /// `scale` times its load goes to each element's `shares`. The pressure's is added to them.
+    pub fn new(
+        space: &Space,
+        scale: f64,
+        shares: &[u32],
+        for_pressure: bool,
+    ) -> Result<Option<Self>> {
+        let Space { gpu, scene, mesh, .. } = *space;
+        if scene.source.is_empty() {
+            return Ok(None);
+        }
+        let varies_in_time = scene.source.iter().any(Formula::varies_in_time);
+        let projection = Projection::new(space, &scene.source, !varies_in_time)?;
+        let mut blocks = Vec::new();
+        let stored: Vec<_> = space
+            .cuts
+            .iter()
+            .map(|cut| store(&mut blocks, &(scale * body_force(cut, for_pressure))))
+            .collect();
+        let job = |(index, shares): (usize, &[u32])| {
+            let parts = [0, 1].map(|part| projection.slots(part, index));
+            let other = |slots: Slots| singly(OTHER + slots.start..OTHER + slots.end);
+            Job {
+                matrix: stored[mesh.elements[index].shape],
+                inputs: parts.into_iter().flat_map(other).collect(),
+                results: shares
+                    .iter()
+                    .map(|&slot| (slot, slot..slot + u32::from(for_pressure)))
+                    .collect(),
+            }
+        };
+        let jobs: Vec<Job> = shares.chunks(SITES).enumerate().map(job).collect();
+        let products = Batch::new(gpu, &gpu.table(&blocks)?, &jobs, false);
+        Ok(Some(Self { projection, products, varies_in_time }))
+    }
+
+    pub fn record(&self, program: &mut Program, time: &Kernel, loads: &Vector) -> Result<()> {
+        self.projection.record(program, time)?;
+        self.products.record(program, loads, Some(&self.projection.local))
+    }
+}

@@ -1,0 +1,97 @@
+//! A run's frames as the quantities that users know, at any points.
+
+use super::mesh::Mesh;
+use super::run::Frame;
+use super::sampler::{Jet, Sampler};
+use super::scene::{Physics, Scene};
+use crate::error::{Result, refuse};
+use crate::gpu::Gpu;
+use glam::DVec2;
+
+/// Continuous fields at time 0 and at each frame's.
+#[derive(Clone, Copy)]
+pub struct Frames<'a> {
+    pub(super) scene: &'a Scene,
+    pub(super) mesh: &'a Mesh,
+    pub(super) stops: &'a [Frame],
+    pub(super) has_pressure: bool,
+}
+
+/// [`Frames`] at fixed points.
+pub struct Probe<'a> {
+    frames: Frames<'a>,
+    sampler: Sampler<'a>,
+}
+
+impl<'a> Frames<'a> {
+    /// The time of each, from 0.
+    pub fn times(&self) -> Vec<f64> {
+        (0..self.stops.len().div_ceil(self.stride()))
+            .map(|frame| self.scene.frame_time(frame))
+            .collect()
+    }
+
+    /// The names of the quantities that they hold.
+    pub fn quantities(&self) -> Vec<&'static str> {
+        let all = self.scene.physics.quantities().iter().copied();
+        all.filter(|&name| name != "p" || self.has_pressure).collect()
+    }
+
+    /// Prepares to read them at these points.
+    pub fn at(self, gpu: &'a Gpu, points: &[[f64; 2]]) -> Result<Probe<'a>> {
+        let points: Vec<DVec2> = points.iter().copied().map(DVec2::from).collect();
+        Ok(Probe { frames: self, sampler: Sampler::new(gpu, self.mesh, &points)? })
+    }
+
+    fn stride(&self) -> usize {
+        self.scene.stops() / self.scene.frames
+    }
+}
+
+impl Probe<'_> {
+    /// A quantity at each point in one frame. It is NaN in a solid and outside the domain.
+    ///
+    /// Besides [`Frames::quantities`], flow has `"speed"`, and the others `"laplacian"`.
+    pub fn read(&self, frame: usize, quantity: &str) -> Result<Vec<f32>> {
+        Ok(self.read_all(frame, &[quantity])?.concat())
+    }
+
+    /// The same for several quantities.
+    pub fn read_all(&self, frame: usize, quantities: &[&str]) -> Result<Vec<Vec<f32>>> {
+        let Frames { scene, mesh, stops, .. } = self.frames;
+        let Some(fields) = frame.checked_mul(self.frames.stride()).and_then(|stop| stops.get(stop))
+        else {
+            refuse!(
+                "there is no frame {frame}; they count from 0 to {}",
+                self.frames.times().len().max(1) - 1
+            );
+        };
+        let mut jets: [Option<Vec<Jet>>; 2] = [None, None];
+        let read = |&name: &&str| {
+            let (field, scale, part): (usize, f64, fn(&Jet) -> f32) = match (name, scene.physics) {
+                ("u", Physics::Wave { .. } | Physics::Heat { .. }) => (0, 1.0, |jet| jet[0]),
+                ("laplacian", Physics::Wave { .. } | Physics::Heat { .. }) => {
+                    (0, mesh.unit().powi(-2), |jet| jet[3])
+                }
+                ("v", Physics::Wave { .. }) => (1, 1.0, |jet| jet[0]),
+                ("vx", Physics::Flow { .. }) => (0, 1.0, |jet| jet[2]),
+                ("vy", Physics::Flow { .. }) => (0, -1.0, |jet| jet[1]),
+                ("speed", Physics::Flow { .. }) => (0, 1.0, |jet| jet[1].hypot(jet[2])),
+                ("vorticity", Physics::Flow { .. }) => (0, -1.0 / mesh.unit(), |jet| jet[3]),
+                ("p", Physics::Flow { density, .. }) if self.frames.has_pressure => {
+                    (1, density, |jet| jet[0])
+                }
+                _ => refuse!(
+                    "there is no quantity {name}; choose from {}",
+                    self.frames.quantities().join(", ")
+                ),
+            };
+            let jets = match &mut jets[field] {
+                Some(known) => known,
+                unknown => unknown.insert(self.sampler.jets(&fields[field])?),
+            };
+            Ok(jets.iter().map(|jet| scale as f32 * part(jet)).collect())
+        };
+        quantities.iter().map(read).collect()
+    }
+}

@@ -1,0 +1,137 @@
+//! `final.png` and `animation.gif`.
+
+use crate::error::Result;
+use crate::formats;
+use crate::gpu::Gpu;
+use crate::plot::{Film, Palette, Setting};
+use crate::stepper::frames::{Frames, Probe};
+use crate::stepper::geometry::{SIDES, edges};
+use crate::stepper::scene::Physics;
+use glam::DVec2;
+use image::{RgbImage, imageops};
+use std::path::Path;
+
+/// The pixels along the longer side of a square domain, in the animation and in the last picture.
+const PIXELS: [f64; 2] = [360.0, 720.0];
+/// A longer run's animation skips frames.
+const MAX_SHOWN: usize = 250;
+/// The share of the values that may lie beyond the colours, where peaks would wash out the rest.
+const CLIPPED: f64 = 0.004;
+
+/// A picture for each of some quantities, side by side or one above the other.
+struct Reel<'a> {
+    films: Vec<(Film, Probe<'a>, &'static str)>,
+    stacked: bool,
+    caption: &'a str,
+    times: Vec<f64>,
+}
+
+/// `caption` follows the time above each picture.
+pub(super) fn write(gpu: &Gpu, frames: Frames, caption: &str, folder: &Path) -> Result<()> {
+    let scales = scales(gpu, frames)?;
+    let [small, large] = PIXELS.map(|pixels| Reel::new(gpu, frames, &scales, pixels, caption));
+    let (small, last) = (small?, frames.times().len() - 1);
+    formats::write_picture(&folder.join("final.png"), &large?.picture(last)?)?;
+    let shown = last.min(MAX_SHOWN);
+    formats::write_animation(&folder.join("animation.gif"), shown + 1, &mut |index| {
+        small.picture(index * last / shown)
+    })
+}
+
+type Scale = (&'static str, Palette, [f64; 2]);
+
+/// What is shown, on colours that hold for the whole run.
+fn scales(gpu: &Gpu, frames: Frames) -> Result<Vec<Scale>> {
+    let shown: &[_] = match frames.scene.physics {
+        Physics::Wave { .. } => &[("u", Palette::Diverging, CLIPPED)],
+        Physics::Heat { .. } => &[("u", Palette::Sequential, 0.0)],
+        Physics::Flow { .. } => {
+            &[("speed", Palette::Sequential, 0.0), ("vorticity", Palette::Diverging, 8.0 * CLIPPED)]
+        }
+    };
+    let points: Vec<[f64; 2]> = frames.scene.spread_points(4096).map(Into::into).collect();
+    let (probe, count) = (frames.at(gpu, &points)?, frames.times().len());
+    let scale = |&(name, palette, clipped): &(&'static str, Palette, f64)| {
+        let mut values = Vec::new();
+        // The start of heat is left out: where it jumps, its polynomials overshoot.
+        for frame in (1..count).step_by(count.div_ceil(16)).chain([count - 1]) {
+            values.extend(
+                probe.read(frame, name)?.into_iter().filter(|it| it.is_finite()).map(f64::from),
+            );
+        }
+        values.sort_by(f64::total_cmp);
+        let skipped = (clipped / 2.0 * values.len() as f64) as usize;
+        let end = |index: usize| values.get(index).copied().unwrap_or(0.0);
+        let [low, high] = [end(skipped), end(values.len().wrapping_sub(1 + skipped))];
+        let reach = Some(low.abs().max(high.abs())).filter(|&it| it > 0.0).unwrap_or(1.0);
+        let range = match palette {
+            Palette::Diverging => [-reach, reach],
+            Palette::Sequential => [low, high.max(low + 1e-3 * reach)],
+        };
+        Ok((name, palette, range))
+    };
+    shown.iter().map(scale).collect()
+}
+
+impl<'a> Reel<'a> {
+    fn new(
+        gpu: &'a Gpu,
+        frames: Frames<'a>,
+        scales: &[Scale],
+        pixels: f64,
+        caption: &'a str,
+    ) -> Result<Self> {
+        let (scene, size) = (frames.scene, frames.scene.size);
+        let solid = scene
+            .rings
+            .iter()
+            .flat_map(|ring| edges(ring))
+            .filter(|((_, boundary), _)| *boundary >= SIDES);
+        let edges: Vec<_> = solid.map(|((a, _), (b, _))| [a.to_array(), b.to_array()]).collect();
+        let pixels = pixels * (size.max_element() / size.min_element()).sqrt().min(2.0);
+        let film = |&(label, palette, range): &Scale| {
+            let film = Film::new(&Setting {
+                size: size.into(),
+                pixels,
+                label,
+                range,
+                palette,
+                edges: &edges,
+            })?;
+            let points: Vec<[f64; 2]> =
+                film.places().into_iter().map(|at| (DVec2::from(at) * size).into()).collect();
+            Ok((film, frames.at(gpu, &points)?, label))
+        };
+        let films = scales.iter().map(film).collect::<Result<_>>()?;
+        Ok(Self { films, stacked: size.x > 1.3 * size.y, caption, times: frames.times() })
+    }
+
+    fn picture(&self, frame: usize) -> Result<RgbImage> {
+        let (time, interval) = (self.times[frame], self.times[1]);
+        let digits = (1.0 - interval.log10().floor()).max(0.0) as usize;
+        let time = if (1e-5..1e6).contains(&interval) {
+            format!("{time:.digits$}")
+        } else {
+            format!("{time:.3e}")
+        };
+        let mut whole = RgbImage::default();
+        for ((film, probe, name), index) in self.films.iter().zip(0..) {
+            let title =
+                if index == 0 { format!("t = {time}{}", self.caption) } else { String::new() };
+            let panel = film.picture(&title, &probe.read(frame, name)?)?;
+            let step = if self.stacked { [0, panel.height()] } else { [panel.width(), 0] };
+            if index == 0 {
+                let more = self.films.len() as u32 - 1;
+                whole =
+                    RgbImage::new(panel.width() + more * step[0], panel.height() + more * step[1]);
+            }
+            imageops::replace(
+                &mut whole,
+                &panel,
+                (index * step[0]).into(),
+                (index * step[1]).into(),
+            );
+        }
+        Ok(whole)
+    }
+}

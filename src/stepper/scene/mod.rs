@@ -1,0 +1,215 @@
+//! What to simulate, as a scene file gives it.
+
+mod check;
+mod entry;
+mod obstacle;
+mod read;
+mod survey;
+
+use super::geometry::{Ring, SIDES};
+use crate::error::Result;
+use crate::formats;
+use crate::math::Expression;
+use glam::DVec2;
+use image::GrayImage;
+use std::path::Path;
+
+/// The most cells of a run.
+pub const MAX_CELLS: usize = 160_000;
+/// The most cells along one axis.
+pub const MAX_CELLS_ALONG: usize = 4096;
+const MIN_STOPS: usize = 10;
+const MAX_SCENE_BYTES: usize = 16 << 20;
+const SIDE_NAMES: [&str; SIDES] = ["left", "right", "bottom", "top"];
+
+/// An equation, a domain with its obstacles and boundaries, and what to record.
+#[derive(Clone, Debug)]
+pub struct Scene {
+    pub(crate) physics: Physics,
+    pub(crate) size: DVec2,
+    pub(crate) end_time: f64,
+    pub(crate) tolerance: f64,
+    pub(crate) cells: Option<[usize; 2]>,
+    pub(crate) time_step: Option<f64>,
+    /// Those of `u` and, for waves, `v`.
+    pub(crate) initial: Vec<Formula>,
+    /// None, the source of `u`, or the two parts of a force.
+    pub(crate) source: Vec<Formula>,
+    /// Those of the sides, and then of each obstacle.
+    pub(crate) conditions: Vec<Condition>,
+    pub(crate) rings: Vec<Ring>,
+    pub(crate) probes: Vec<DVec2>,
+    pub(crate) frames: usize,
+    pub(crate) pixels: Option<[usize; 2]>,
+    pub(crate) vti: bool,
+}
+
+/// An equation with its material.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Physics {
+    /// `u_tt = speed^2 laplacian(u) - damping u_t + source`.
+    Wave {
+        /// Length over time.
+        speed: f64,
+        /// One over time.
+        damping: f64,
+    },
+    /// `u_t = diffusivity laplacian(u) + source`.
+    Heat {
+        /// Area over time.
+        diffusivity: f64,
+    },
+    /// Incompressible Navier-Stokes.
+    Flow {
+        /// The kinematic one.
+        viscosity: f64,
+        /// It scales pressure and forces.
+        density: f64,
+    },
+}
+
+/// What holds on a boundary.
+#[derive(Clone, Debug)]
+pub enum Condition {
+    /// The value, or the velocity's two parts. Without any it is zero.
+    Given(Vec<Formula>),
+    /// The outward derivative, likewise.
+    Gradient(Vec<Formula>),
+    /// `du/dn = -rate (u - ambient)`, with the ambient value likewise.
+    Cooling(f64, Vec<Formula>),
+    Open,
+    Slip,
+}
+
+/// An expression in `x`, `y` and `t`, and the key that it stands under.
+#[derive(Clone, Debug)]
+pub struct Formula {
+    pub key: String,
+    pub expression: Expression,
+}
+
+impl Scene {
+    /// Reads a scene file, and the images beside it. A scene that cannot work is refused.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let text = formats::read_text(path, MAX_SCENE_BYTES)?;
+        let beside = |name: &str| formats::read_mask(&path.with_file_name(name));
+        Self::parse_with(&text, &beside).map_err(|error| formats::blame(path, error))
+    }
+
+    /// Reads a scene from its text. Images are found from the working folder.
+    pub fn parse(text: &str) -> Result<Self> {
+        Self::parse_with(text, &|name| formats::read_mask(Path::new(name)))
+    }
+
+    pub(crate) fn parse_with(
+        text: &str,
+        images: &dyn Fn(&str) -> Result<GrayImage>,
+    ) -> Result<Self> {
+        let scene = read::read(text, images)?;
+        check::check(&scene)?;
+        Ok(scene)
+    }
+
+    /// The equation and its material.
+    pub fn physics(&self) -> Physics {
+        self.physics
+    }
+
+    /// The domain's width and height.
+    pub fn size(&self) -> [f64; 2] {
+        self.size.into()
+    }
+
+    /// The relative error that a run may have.
+    pub fn tolerance(&self) -> f64 {
+        self.tolerance
+    }
+
+    /// The points of `output.probes`.
+    pub fn probes(&self) -> Vec<[f64; 2]> {
+        self.probes.iter().map(DVec2::to_array).collect()
+    }
+
+    /// The same scene, as if it had `output.vti = true`.
+    #[must_use]
+    pub fn with_vti(self) -> Self {
+        Self { vti: true, ..self }
+    }
+
+    pub(crate) fn frame_time(&self, frame: usize) -> f64 {
+        self.end_time * (frame as f64 / self.frames as f64)
+    }
+
+    /// How often a run keeps its fields: at each frame, and between few frames to judge its error.
+    pub(crate) fn stops(&self) -> usize {
+        MIN_STOPS.next_multiple_of(self.frames)
+    }
+
+    /// The edges of a ring in the scene's units, each with its boundary.
+    pub(crate) fn edges<'a>(
+        &'a self,
+        ring: &'a Ring,
+    ) -> impl Iterator<Item = (DVec2, DVec2, usize)> + Clone + 'a {
+        super::geometry::edges(ring)
+            .map(|((a, boundary), (b, _))| (a * self.size, b * self.size, boundary))
+    }
+
+    /// How far into a solid a point still counts as on its surface.
+    pub(crate) fn slack(&self) -> f64 {
+        5e-5 * self.size.max_element()
+    }
+
+    pub(crate) fn is_open_at(&self, point: DVec2) -> bool {
+        let all = self.rings.iter().flat_map(|ring| self.edges(ring));
+        super::geometry::encloses(all.map(|(a, b, _)| (a, b)), point)
+    }
+}
+
+impl Physics {
+    /// `"wave"`, `"heat"` or `"flow"`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Wave { .. } => "wave",
+            Self::Heat { .. } => "heat",
+            Self::Flow { .. } => "flow",
+        }
+    }
+
+    /// The names of the fields of a frame.
+    pub fn quantities(self) -> &'static [&'static str] {
+        match self {
+            Self::Wave { .. } => &["u", "v"],
+            Self::Heat { .. } => &["u"],
+            Self::Flow { .. } => &["vx", "vy", "p", "vorticity"],
+        }
+    }
+
+    pub(crate) fn is_flow(self) -> bool {
+        matches!(self, Self::Flow { .. })
+    }
+}
+
+impl Condition {
+    pub fn data(&self) -> &[Formula] {
+        match self {
+            Self::Given(data) | Self::Gradient(data) | Self::Cooling(_, data) => data,
+            Self::Open | Self::Slip => &[],
+        }
+    }
+}
+
+impl Formula {
+    pub fn at(&self, point: DVec2, time: f64) -> f64 {
+        self.expression.evaluate(&[point.x, point.y, time])
+    }
+
+    pub fn varies_in_time(&self) -> bool {
+        self.expression.uses(2)
+    }
+
+    pub fn is_zero(&self) -> bool {
+        self.expression.constant() == Some(0.0)
+    }
+}

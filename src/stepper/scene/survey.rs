@@ -1,0 +1,83 @@
+//! Where and when a scene's expressions are sampled before it runs.
+
+use super::{Condition, Formula, Scene};
+use crate::math::legendre::gauss;
+use crate::stepper::geometry::Ring;
+use glam::DVec2;
+
+/// The pieces that a boundary as long as the domain is sampled in.
+const PIECES: f64 = 512.0;
+/// Quadrature of data that jump leaves up to this share of the flow unbalanced.
+const IMBALANCE: f64 = 5e-3;
+const GOLDEN: f64 = 0.618_033_988_749_895;
+
+/// A point of a boundary with data.
+pub struct WallPoint {
+    pub at: DVec2,
+    /// Outward, and as long as the point's share of the boundary.
+    pub normal: DVec2,
+    pub boundary: usize,
+}
+
+impl Scene {
+    /// Points that are evenly spread over the domain, on no lattice that cells could share.
+    pub(crate) fn spread_points(&self, count: usize) -> impl Iterator<Item = DVec2> + '_ {
+        let shares = move |index: f64| DVec2::new(index / count as f64, (index * GOLDEN).fract());
+        (0..count).map(move |index| shares(index as f64 + 0.5) * self.size)
+    }
+
+    /// Those of them that are open.
+    pub(crate) fn open_points(&self, tries: usize) -> Vec<DVec2> {
+        self.spread_points(tries).filter(|&point| self.is_open_at(point)).collect()
+    }
+
+    /// The start, the end and times between that no period divides; or only the start.
+    pub(crate) fn sample_times(&self, formula: &Formula) -> Vec<f64> {
+        let between = (1..30).map(|index| (f64::from(index) * GOLDEN).fract());
+        let times = [0.0, 1.0].into_iter().chain(between).map(|share| share * self.end_time);
+        times.take(if formula.varies_in_time() { usize::MAX } else { 1 }).collect()
+    }
+
+    /// A quadrature of the parts of a ring that have data.
+    pub(crate) fn wall_points(&self, ring: &Ring) -> Vec<WallPoint> {
+        let mut points = Vec::new();
+        for (a, b, boundary) in
+            self.edges(ring).filter(|it| !self.conditions[it.2].data().is_empty())
+        {
+            let pieces = (PIECES * ((b - a) / self.size).length()).ceil();
+            for (piece, (s, weight)) in
+                (0..pieces as usize).flat_map(|it| gauss(2).iter().map(move |rule| (it, rule)))
+            {
+                let (at, normal) =
+                    (a.lerp(b, (piece as f64 + s) / pieces), (a - b).perp() * (weight / pieces));
+                points.push(WallPoint { at, normal, boundary });
+            }
+        }
+        points
+    }
+
+    pub(crate) fn has_outlet(&self, ring: &Ring) -> bool {
+        ring.iter().any(|&(_, boundary)| matches!(self.conditions[boundary], Condition::Open))
+    }
+
+    /// A time at which the velocities given on a ring do not balance, and the boundary with the most flow.
+    pub(crate) fn net_flow(&self, ring: &Ring) -> Option<(f64, usize)> {
+        let points = self.wall_points(ring);
+        let data = || self.conditions.iter().flat_map(Condition::data);
+        let times = self.sample_times(data().find(|it| it.varies_in_time()).or(data().next())?);
+        times.into_iter().find_map(|time| {
+            let (mut flows, mut through, mut along) = (vec![0.0; self.conditions.len()], 0.0, 0.0);
+            for WallPoint { at, normal, boundary } in &points {
+                let data = self.conditions[*boundary].data();
+                let velocity = DVec2::new(data[0].at(*at, time), data[1].at(*at, time));
+                flows[*boundary] += velocity.dot(*normal);
+                through += velocity.dot(*normal).abs();
+                along += velocity.perp_dot(*normal).abs();
+            }
+            let most =
+                (0..flows.len()).max_by(|&a, &b| flows[a].abs().total_cmp(&flows[b].abs()))?;
+            let net: f64 = flows.iter().sum();
+            (net.abs() > IMBALANCE * through + 1e-6 * along).then_some((time, most))
+        })
+    }
+}

@@ -1,0 +1,181 @@
+//! A mesh on the device: its operators, element by element, and solvers for their sums.
+
+use super::basis::{Row, SITES, Square};
+use super::forms::{Cut, Root};
+use super::geometry::SIDES;
+use super::mesh::Mesh;
+use super::scene::Scene;
+use crate::error::Result;
+use crate::gpu::{Buffer, Gpu, Kernel, Program, wgsl};
+use crate::ops::{Dissection, Patchwork, Stored, Vector};
+use faer::Mat;
+use rayon::prelude::*;
+
+/// All that a run on one mesh shares.
+pub struct Space<'a> {
+    pub gpu: &'a Gpu,
+    pub scene: &'a Scene,
+    pub mesh: &'a Mesh,
+    /// One for each of the mesh's shapes.
+    pub cuts: Vec<Cut<'a>>,
+    sites: Buffer<u32>,
+}
+
+/// Where each element's share of a right-hand side goes.
+pub struct Sums {
+    pub slots: Vector,
+    pub shares: Buffer<u32>,
+}
+
+/// A factored matrix, and the right-hand side that it solves for.
+pub struct Solver {
+    pub dissection: Dissection,
+    pub sums: Sums,
+}
+
+/// A symmetric operator, held as its elements' roots.
+pub struct Operator {
+    kernel: Kernel,
+    elements: usize,
+}
+
+/// What a term is added to.
+#[derive(Clone, Copy)]
+pub enum Onto<'a> {
+    Nothing,
+    Sums,
+    /// Nine slots for each element.
+    Loads(&'a Vector),
+}
+
+impl<'a> Space<'a> {
+    pub fn new(gpu: &'a Gpu, scene: &'a Scene, mesh: &'a Mesh) -> Self {
+        Self { gpu, scene, mesh, cuts: Cut::all(scene, mesh), sites: upload_sites(gpu, mesh) }
+    }
+
+    pub fn cut_of(&self, element: usize) -> &Cut<'a> {
+        &self.cuts[self.mesh.elements[element].shape]
+    }
+
+    /// The part that reads each element's coefficients from a field.
+    pub fn reading(&self, field: &Vector) -> Kernel {
+        reading(field, &self.sites)
+    }
+
+    /// Nine slots for each element, from `first` on.
+    pub fn element_slots(&self, first: usize) -> Buffer<u32> {
+        self.gpu.upload(&Vec::from_iter(
+            (first..first + SITES * self.mesh.elements.len()).map(|it| it as u32),
+        ))
+    }
+
+    /// Factors the sum of a matrix for each shape. If it ignores constants, `floating` pins them.
+    pub fn factor(
+        &self,
+        matrix: impl Fn(usize) -> Square + Sync + Send,
+        floating: bool,
+    ) -> Result<Solver> {
+        let mut matrices: Vec<Square> = (0..self.cuts.len()).into_par_iter().map(matrix).collect();
+        let mut elements: Vec<_> =
+            self.mesh.elements.iter().map(|it| (it.cell, &it.sites[..], it.shape)).collect();
+        for (element, point) in if floating { self.anchors() } else { Vec::new() } {
+            let matrix = matrices[elements[element].2];
+            elements[element].2 = matrices.len();
+            matrices.push(matrix + matrix.diagonal().max() * point * point.transpose());
+        }
+        let dense =
+            |matrix: &Square| Mat::from_fn(matrix.nrows(), matrix.ncols(), |i, j| matrix[(i, j)]);
+        let matrices = matrices.iter().map(dense).collect();
+        let patchwork =
+            Patchwork { cells: self.mesh.cells, sites: self.mesh.sites, elements, matrices };
+        let dissection = Dissection::new(self.gpu, patchwork)?;
+        let sums =
+            Sums { slots: dissection.slots.clone(), shares: self.gpu.upload(&dissection.shares) };
+        Ok(Solver { dissection, sums })
+    }
+
+    /// For each body, an element and the value at a point of its wall.
+    ///
+    /// An obstacle's is best: rounding is least where the field is zero, and shows in the forces.
+    fn anchors(&self) -> Vec<(usize, Row)> {
+        let mut best = vec![(f64::NEG_INFINITY, 0, Row::zeros()); self.mesh.bodies];
+        for (index, element) in self.mesh.elements.iter().enumerate() {
+            let cut = self.cut_of(index);
+            let Some(wall) = cut.walls.first() else { continue };
+            let merit = cut.shape.area() * if wall.wall.boundary < SIDES { 1.0 } else { 2.0 };
+            if merit > best[element.body].0 {
+                best[element.body] = (merit, index, cut.functions(wall.points[0].at, [0, 0]));
+            }
+        }
+        best.into_iter().map(|(_, element, point)| (element, point)).collect()
+    }
+
+    /// The operator of a root for each shape that has one.
+    ///
+    /// `data` gives the slots of a buffer in which elements find their boundary data.
+    pub fn operator<'r>(
+        &self,
+        roots: impl IntoIterator<Item = Option<&'r Root>>,
+        data: Option<(&Vector, &[Option<u32>])>,
+    ) -> Result<Operator> {
+        let mut blocks = Vec::new();
+        let store = |root: Option<&Root>| {
+            root.map(|it| {
+                Stored::append(&mut blocks, it.triangle.shape(), |i, j| it.triangle[(i, j)]).start
+            })
+        };
+        let starts: Vec<_> = roots.into_iter().map(store).collect();
+        let item = |(index, element): (usize, &super::mesh::Element)| {
+            let slot = data.and_then(|(_, slots)| slots[index]).unwrap_or(u32::MAX);
+            Some([index as u32, starts[element.shape]? as u32, slot, 0])
+        };
+        let items: Vec<_> = self.mesh.elements.iter().enumerate().filter_map(item).collect();
+        let kernel = wgsl!("stepper/term")
+            .reading(&self.gpu.table(&blocks)?)
+            .bind("items", &self.gpu.upload(&items))
+            .bind(
+                "boundary",
+                &data.map_or_else(|| self.gpu.zeros(1), |(buffer, _)| buffer.clone()),
+            );
+        Ok(Operator { kernel, elements: items.len() })
+    }
+}
+
+impl Operator {
+    /// Records `scale` times the operator, on the field that `reading` supplies.
+    pub fn apply(
+        &self,
+        program: &mut Program,
+        scale: f64,
+        reading: Kernel,
+        onto: Onto,
+        sums: &Sums,
+    ) -> Result<()> {
+        let (mode, loads) = match onto {
+            Onto::Nothing => (0, program.gpu().zeros(1)),
+            Onto::Sums => (1, program.gpu().zeros(1)),
+            Onto::Loads(loads) => (2, loads.clone()),
+        };
+        let kernel = self.kernel.clone().with(reading).with(sums.writing());
+        program.list(
+            kernel.bind("loads", &loads).set("scale", scale as f32).set("onto", mode),
+            self.elements,
+        )
+    }
+}
+
+impl Sums {
+    /// The part that writes each element's share.
+    pub fn writing(&self) -> Kernel {
+        wgsl!("stepper/scatter").bind("sums", &self.slots).bind("shares", &self.shares)
+    }
+}
+
+pub fn upload_sites(gpu: &Gpu, mesh: &Mesh) -> Buffer<u32> {
+    gpu.upload(&Vec::from_iter(mesh.elements.iter().flat_map(|element| element.sites)))
+}
+
+/// The part that reads nine slots of `field` for each element.
+pub fn reading(field: &Vector, slots: &Buffer<u32>) -> Kernel {
+    wgsl!("stepper/gather").with(wgsl!("stepper/cell")).bind("field", field).bind("sites", slots)
+}
