@@ -1,6 +1,8 @@
 // Many small matrix-vector products in 4 x 4 blocks, with gathered inputs and scattered results.
 // A task sums up to ROWS rows of blocks. SHARERS threads divide its columns among them.
 //
+// Where all lanes of a subgroup have the same rows of one matrix, each loads a block for them all.
+//
 // A place packs a run of slots to add up: its first slot, and its length from bit 24 on.
 
 struct Task {
@@ -9,6 +11,8 @@ struct Task {
     stride: u32,
     columns: u32,
     rows: u32,
+    // 1 if the whole workgroup has the same block, stride, columns and rows.
+    alike: u32,
     // Where in `places` the columns' inputs start, and each row's result and addend.
     inputs: u32,
     results: u32,
@@ -46,20 +50,37 @@ fn input(place: u32) -> vec4f {
     return slot(place & 0xffffffu);
 }
 
+fn block_at(task: Task, row: u32, column: u32) -> mat4x4f {
+    let inside = min(row, task.rows - 1u);
+    return table_block(task.block + select(inside * task.stride + column, column * task.stride + inside, TRANSPOSED));
+}
+
+fn times(block: mat4x4f, x: vec4f) -> vec4f {
+    if TRANSPOSED {
+        return x * block;
+    }
+    return block * x;
+}
+
 @compute @workgroup_size(LANES)
 fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
     let thread = list_index(id);
     let task = tasks[min(thread, list_length - 1u) / SHARERS];
     var sums: array<vec4f, ROWS>;
-    for (var column = thread % SHARERS; column < task.columns; column += SHARERS) {
+    var column = thread % SHARERS;
+    if ANY_ALIKE {
+        for (; column < task.alike * task.columns; column++) {
+            let x = input(places[task.inputs + column]);
+            let own = block_at(task, lane, column);
+            @unroll for (var row = 0u; row < ROWS; row++) {
+                sums[row] += times(from_lane(own, row), x);
+            }
+        }
+    }
+    for (; column < task.columns; column += SHARERS) {
         let x = input(places[task.inputs + column]);
         @unroll for (var row = 0u; row < ROWS; row++) {
-            let inside = min(row, task.rows - 1u);
-            if TRANSPOSED {
-                sums[row] += x * table_block(task.block + column * task.stride + inside);
-            } else {
-                sums[row] += table_block(task.block + inside * task.stride + column) * x;
-            }
+            sums[row] += times(block_at(task, row, column), x);
         }
     }
     if SHARERS > 1u {

@@ -8,6 +8,7 @@
 var<storage> items: array<vec4u>;
 // For such elements: nine slots of d, and nine that receive R x - d.
 var<storage, read_write> boundary: array<vec4f>;
+// A factor, and then nine slots for each element.
 var<storage> loads: array<vec4f>;
 var<uniform> scale: f32;
 // What the term is added to: 0 for nothing, 1 for the sums so far, 2 for the loads.
@@ -52,8 +53,9 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         sum[0].x -= ONE[site] * sum[site].x;
     }
     if onto == 2u {
+        let factor = loads[0].x;
         @unroll for (var site = 0u; site < 9u; site++) {
-            sum[site] += loads[9u * item.x + site];
+            sum[site] += factor * loads[1u + 9u * item.x + site];
         }
     }
     scatter(item.x, sum, onto == 1u);

@@ -24,7 +24,7 @@ pub struct Tuning {
     pub slices: usize,
     /// The rows of blocks that one thread takes, where they can share its loads.
     pub rows_per_thread: usize,
-    /// The rows of blocks that one thread of a matrix-vector product takes.
+    /// The rows of blocks that one thread of a matrix-vector product takes; at most `lanes`.
     pub vector_rows: usize,
     /// The threads that share a long row of such a product. It divides `lanes`.
     pub row_sharers: usize,
@@ -62,9 +62,9 @@ impl Tuning {
             split_rows: 1024,
             slices: 32,
             rows_per_thread: 3,
-            vector_rows: 5,
+            vector_rows: 8,
             row_sharers: 1,
-            dispatch_blocks: 15_000,
+            dispatch_blocks: 30_000,
             lanes: 8,
             batch_bytes: 8 << 20,
         }

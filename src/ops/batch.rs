@@ -1,7 +1,7 @@
 //! Many small matrix-vector products in one dispatch. Sizes count blocks of four.
 
 use crate::error::Result;
-use crate::gpu::{Buffer, Gpu, Kernel, Program, Table, wgsl};
+use crate::gpu::{Buffer, Gpu, Kernel, Program, Sharing, Table, wgsl};
 use std::cmp::Reverse;
 use std::ops::Range;
 
@@ -14,6 +14,11 @@ pub const OTHER: u32 = 1 << 23;
 
 /// With more tasks than this, a GPU is busy without sharing rows.
 const PLENTY_OF_TASKS: usize = 16_384;
+
+/// The fields of a task of `shaders/ops/batch.wgsl`. The first four say what it multiplies by.
+type Task = [u32; 7];
+const COLUMNS: usize = 2;
+const ALIKE: usize = 4;
 
 /// Where a matrix lies in a table, row of blocks after row of blocks.
 #[derive(Clone, Copy, Debug)]
@@ -81,16 +86,20 @@ impl Batch {
                     (false, false) => (top * matrix.width, 0..inputs.len()),
                 };
                 let (block, inputs) = (matrix.start + block, first_input + columns.start);
-                let task = [block, matrix.width, columns.len(), rows, inputs, places.len()];
+                let task = [block, matrix.width, columns.len(), rows, 0, inputs, places.len()];
                 tasks.push(task.map(|number| number as u32));
                 places.extend(results.iter().flat_map(|(slot, addend)| [*slot, pack(addend)]));
             }
         }
         let sharers = if tasks.len() < PLENTY_OF_TASKS { tuning.row_sharers } else { 1 };
-        let tasks = balanced(tasks, tuning.lanes / sharers);
+        let (groups, rest) = in_workgroups(tasks, tuning.sharing, tuning.lanes / sharers);
+        let any_alike = groups.iter().any(|group| group[0][ALIKE] == 1);
+        let tasks = [balanced(groups), rest].concat();
         let inputs = || jobs.iter().flat_map(|job| &job.inputs);
         let kernel = wgsl!("ops/batch")
             .reading(table)
+            .with(if any_alike { wgsl!("lib/lanes") } else { wgsl!("lib/one_lane") })
+            .constant("ANY_ALIKE", any_alike)
             .constant("ROWS", tuning.vector_rows)
             .constant("SHARERS", sharers)
             .constant("TRANSPOSED", transposed)
@@ -121,13 +130,30 @@ impl Batch {
     }
 }
 
-/// Puts tasks of like length in a workgroup, and spreads the long workgroups over the list,
-/// because a software adapter gives each core one stretch of it.
-fn balanced(mut tasks: Vec<[u32; 6]>, per_group: usize) -> Vec<[u32; 6]> {
-    tasks.sort_by_key(|&[_, _, columns, ..]| Reverse(columns));
-    let whole = tasks.len() / per_group;
-    let mut groups: Vec<usize> = (0..whole).collect();
-    groups.sort_by_key(|group| group.reverse_bits());
-    let mixed = groups.into_iter().flat_map(|group| &tasks[group * per_group..][..per_group]);
-    mixed.chain(&tasks[whole * per_group..]).copied().collect()
+/// Whole workgroups of tasks that are alike, or else of like length, and the tasks left over.
+fn in_workgroups(
+    mut tasks: Vec<Task>,
+    sharing: Sharing,
+    size: usize,
+) -> (Vec<Vec<Task>>, Vec<Task>) {
+    let key = |&[block, _, columns, rows, ..]: &Task| (Reverse(columns), block, rows);
+    tasks.sort_by_key(key);
+    let (mut alike, mut others) = (Vec::<Task>::new(), Vec::new());
+    for run in tasks.chunk_by(|a, b| key(a) == key(b)) {
+        let shared = if sharing == Sharing::Subgroup { run.len() / size * size } else { 0 };
+        alike.extend(&run[..shared]);
+        others.extend(&run[shared..]);
+    }
+    alike.iter_mut().for_each(|task| task[ALIKE] = 1);
+    let rest = others.split_off(others.len() / size * size);
+    (alike.chunks(size).chain(others.chunks(size)).map(Vec::from).collect(), rest)
+}
+
+/// Spreads the slow workgroups over the list, because a software adapter gives each core one
+/// stretch of it.
+fn balanced(mut groups: Vec<Vec<Task>>) -> Vec<Task> {
+    groups.sort_by_key(|group| Reverse(group[0][COLUMNS] * (2 - group[0][ALIKE])));
+    let mut order: Vec<usize> = (0..groups.len()).collect();
+    order.sort_by_key(|rank| rank.reverse_bits());
+    order.into_iter().flat_map(|rank| &groups[rank]).copied().collect()
 }

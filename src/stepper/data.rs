@@ -88,6 +88,13 @@ impl<'a> Sampling<'a> {
     }
 }
 
+/// The kernel that puts a formula of time alone into a buffer's first slot.
+pub fn signal(gpu: &Gpu, formula: &Formula, buffer: &Vector) -> Kernel {
+    let mut sampling = Sampling::default();
+    sampling.push(formula, &[DVec2::ZERO; 4]);
+    sampling.kernel(gpu, buffer).0
+}
+
 /// Kernels that sample formulas, and the products that follow them.
 struct Refresh {
     kernels: Vec<(Kernel, usize)>,

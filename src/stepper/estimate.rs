@@ -7,11 +7,15 @@ use super::sampler::Sampler;
 use super::scene::Scene;
 use crate::error::Result;
 use crate::gpu::Gpu;
+use glam::DVec2;
+use nalgebra::DVector;
 use rayon::prelude::*;
 
 /// Runs are compared at this many points and about this many times.
-const POINTS: usize = 16_384;
+const POINTS: usize = 8192;
 const TIMES: usize = 20;
+/// The inverse powers of the plastic number, whose multiples cover a square evenly.
+const SHIFT: DVec2 = DVec2::new(0.754_877_666, 0.569_840_291);
 /// The start counts as this share of a frame, so that a field which dies out has a size.
 const START_WEIGHT: f64 = 0.05;
 /// The order of the basis.
@@ -31,7 +35,6 @@ pub struct Signature {
 
 impl Signature {
     pub fn of(gpu: &Gpu, scene: &Scene, run: &Run) -> Result<Self> {
-        let sampler = Sampler::new(gpu, &run.mesh, &Vec::from_iter(scene.spread_points(POINTS)))?;
         let parts = if scene.physics.is_flow() { 1..3 } else { 0..1 };
         let (last, mut before) = (run.frames.len() - 1, 0);
         let (mut values, mut start) = (Vec::new(), 0.0);
@@ -39,7 +42,11 @@ impl Signature {
         for index in
             (0..=last).filter(|index| *index < 4 || (last - index) % last.div_ceil(TIMES) == 0)
         {
-            let jets = sampler.jets(&run.frames[index][0])?;
+            // Each time has points of its own, so that some of them meet an error in a corner.
+            let shift = index as f64 * SHIFT * scene.size;
+            let points = scene.spread_points(POINTS).map(|it| (it + shift) % scene.size);
+            let jets = Sampler::new(gpu, &run.mesh, &Vec::from_iter(points))?
+                .jets(&run.frames[index][0])?;
             let field = jets.iter().flat_map(|jet| &jet[parts.clone()]).map(|&it| f64::from(it));
             if index == 0 {
                 start =
@@ -52,14 +59,20 @@ impl Signature {
         Ok(Self { values, start })
     }
 
-    /// The relative L2 distance of another run from this one.
-    pub fn gap(&self, other: &Self) -> f64 {
-        let pairs = self.values.iter().zip(&other.values).filter(|(a, b)| !(*a + *b).is_nan());
-        let [gap, norm] = pairs
-            .fold([0.0, self.start], |[gap, norm], (a, b)| [gap + (a - b).powi(2), norm + a * a]);
-        if gap == 0.0 { 0.0 } else { (gap / norm.max(gap)).sqrt() }
+    /// How this run differs from an earlier one, as a share of its norm.
+    pub fn change_from(&self, earlier: &Self) -> Change {
+        let or_zero = |number: f64| if number.is_nan() { 0.0 } else { number };
+        let norm = self.start + self.values.iter().map(|it| or_zero(it * it)).sum::<f64>();
+        let change = DVector::from_fn(self.values.len(), |at, _| {
+            or_zero(self.values[at] - earlier.values[at])
+        });
+        let norm = norm.max(change.norm_squared()).max(f64::MIN_POSITIVE).sqrt();
+        change / norm
     }
 }
+
+/// The difference of two signatures. Its length is the runs' relative L2 distance, or gap.
+pub type Change = DVector<f64>;
 
 /// The least error that a run can have: that which halving its cells would remove at full order.
 ///
@@ -93,6 +106,9 @@ pub struct Convergence {
     steps: Vec<(f64, f64)>,
     /// The order that is taken before one can be seen, and the most that is believed.
     orders: [f64; 2],
+    /// The last change, and how much of it carried on the one before.
+    change: Option<Change>,
+    coherence: f64,
 }
 
 impl Convergence {
@@ -102,18 +118,26 @@ impl Convergence {
             let directions: Vec<_> = scene.edges(ring).map(|(a, b, _)| b - a).collect();
             edges(&directions).any(|(a, b)| a.angle_to(b) < -CORNER_TURN)
         };
-        Self {
-            steps: Vec::new(),
-            orders: if scene.rings.iter().any(has_corner) { [1.0, 1.5] } else { [1.5, 4.0] },
-        }
+        Self::new(if scene.rings.iter().any(has_corner) { [1.0, 1.5] } else { [1.5, 4.0] })
     }
 
     pub fn in_time() -> Self {
-        Self { steps: Vec::new(), orders: [2.5, 4.0] }
+        Self::new([2.5, 4.0])
     }
 
-    pub fn push(&mut self, ratio: f64, gap: f64) {
+    fn new(orders: [f64; 2]) -> Self {
+        Self { steps: Vec::new(), orders, change: None, coherence: 1.0 }
+    }
+
+    /// Adds a run that is finer by `ratio`, and gives its gap.
+    pub fn push(&mut self, ratio: f64, change: Change) -> f64 {
+        let gap = change.norm();
+        if let Some(before) = &self.change {
+            self.coherence = (change.dot(before) / (gap * before.norm())).abs().min(1.0);
+        }
+        self.change = Some(change);
         self.steps.push((ratio, gap));
+        gap
     }
 
     pub fn is_observed(&self) -> bool {
@@ -135,12 +159,15 @@ impl Convergence {
         orders.take_while(explains).last().unwrap_or(0.5)
     }
 
-    /// Richardson's estimate of the finest run's error, if it falls at this order.
+    /// The finest run's error, if it falls at this order.
+    ///
+    /// The changes still to come add up in full where they keep their direction, as Richardson
+    /// has it, and in squares where each is new, as the ripples at a jump are.
     pub fn error_at(&self, order: f64) -> f64 {
-        match self.steps.last() {
-            None => f64::INFINITY,
-            Some(&(ratio, gap)) => gap / (ratio.powf(order) - 1.0),
-        }
+        let Some(&(ratio, gap)) = self.steps.last() else { return f64::INFINITY };
+        let gain = ratio.powf(order);
+        gap * (self.coherence / (gain - 1.0).powi(2) + (1.0 - self.coherence) / (gain * gain - 1.0))
+            .sqrt()
     }
 
     pub fn error(&self) -> f64 {

@@ -2,7 +2,7 @@
 //!
 //! Cells and steps are refined apart, since corners need only the one and long runs the other.
 
-use super::estimate::{Convergence, FULL_ORDER, Signature, least_error};
+use super::estimate::{Change, Convergence, FULL_ORDER, Signature, least_error};
 use super::flow::Pace;
 use super::plan::{self, Guess};
 use super::run::{Resolution, Run, Watcher};
@@ -21,7 +21,9 @@ const MAX_STEPS: f64 = 4e6;
 const MAX_FRAME_BYTES: f64 = 2.5e9;
 /// The usual factor between two runs, and the least and the greatest.
 const RATIO: f64 = 1.5;
-const RATIOS: [f64; 2] = [1.25, 2.0];
+const RATIOS: [f64; 2] = [1.25, 1.7];
+/// The least factor between the steps of two such runs, if they are checked together.
+const SHORTER_STEPS: f64 = 1.15;
 /// The share of the tolerance that the steps may use.
 const TIME_SHARE: f64 = 0.35;
 /// Finer cells that change the field by more than this may have brought faster motion.
@@ -100,9 +102,10 @@ impl Ladder<'_> {
         let (scene, tolerance) = (self.scene, self.scene.tolerance);
         let mut signature = Signature::of(self.gpu, scene, &run)?;
         let (mut space, mut time_error) = (Convergence::in_space(scene), None);
+        // Steps that must shrink with the cells are checked along with them.
+        let together = self.is_bound_by_cells(&run);
         loop {
-            // Steps that shrink with the cells are checked along with them.
-            if time_error.is_none() && !self.is_bound_by_cells(&run) {
+            if time_error.is_none() && !together {
                 time_error = Some(self.refine_steps(&mut run, &mut signature)?);
             }
             let (least, in_time) = (least_error(scene, &run), time_error.unwrap_or(0.0));
@@ -125,10 +128,13 @@ impl Ladder<'_> {
                 });
             };
             let coarser = run.resolution.cells;
+            if together {
+                self.steps = (run.resolution.steps_per_frame as f64 * SHORTER_STEPS) as usize;
+            }
             drop(run);
             run = self.run_somehow(cells, &mut rungs)?;
-            let gap = self.compare(&run, &mut signature)?;
-            space.push(ratio(coarser, run.resolution.cells), gap);
+            let gap = space
+                .push(ratio(coarser, run.resolution.cells), self.compare(&run, &mut signature)?);
             time_error = time_error.filter(|_| gap < NEW_CONTENT);
         }
     }
@@ -153,8 +159,8 @@ impl Ladder<'_> {
             self.steps = finer.steps_per_frame;
             let next = self.run_somehow(cells, &mut Vec::new())?;
             let mut latest = signature.clone();
-            let gap = self.compare(&next, &mut latest)?;
-            time.push(next.resolution.steps_per_frame as f64 / before as f64, gap);
+            let ratio = next.resolution.steps_per_frame as f64 / before as f64;
+            let gap = time.push(ratio, self.compare(&next, &mut latest)?);
             if gap + time.error() <= allowed {
                 // The longer steps were enough, so later runs keep them.
                 self.steps = before;
@@ -167,12 +173,15 @@ impl Ladder<'_> {
         }
     }
 
-    /// The gap between a new run and the signature, which it replaces.
-    fn compare(&mut self, run: &Run, signature: &mut Signature) -> Result<f64> {
+    /// The change from the signature to a new run, whose own replaces it.
+    fn compare(&mut self, run: &Run, signature: &mut Signature) -> Result<Change> {
         let before = std::mem::replace(signature, Signature::of(self.gpu, self.scene, run)?);
-        let gap = signature.gap(&before);
-        self.attempts.last_mut().into_iter().for_each(|attempt| attempt.change = Some(gap));
-        Ok(gap)
+        let change = signature.change_from(&before);
+        self.attempts
+            .last_mut()
+            .into_iter()
+            .for_each(|attempt| attempt.change = Some(change.norm()));
+        Ok(change)
     }
 
     /// The next cells on the way to an error, unless they are past the limits.

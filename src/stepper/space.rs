@@ -11,6 +11,9 @@ use crate::ops::{Dissection, Patchwork, Stored, Vector};
 use faer::Mat;
 use rayon::prelude::*;
 
+/// The first element's slot in [`Space::loads`].
+pub const FIRST_LOAD: usize = 1;
+
 /// All that a run on one mesh shares.
 pub struct Space<'a> {
     pub gpu: &'a Gpu,
@@ -44,7 +47,7 @@ pub struct Operator {
 pub enum Onto<'a> {
     Nothing,
     Sums,
-    /// Nine slots for each element.
+    /// As [`Space::loads`] lays them out.
     Loads(&'a Vector),
 }
 
@@ -67,6 +70,13 @@ impl<'a> Space<'a> {
         self.gpu.upload(&Vec::from_iter(
             (first..first + SITES * self.mesh.elements.len()).map(|it| it as u32),
         ))
+    }
+
+    /// Room for a load on each element, after a factor on them all that starts as 1.
+    pub fn loads(&self) -> Sums {
+        let slots = self.gpu.zeros(FIRST_LOAD + SITES * self.mesh.elements.len());
+        self.gpu.write(&slots, &[[1.0; 4]]);
+        Sums { slots, shares: self.element_slots(FIRST_LOAD) }
     }
 
     /// Factors the sum of a matrix for each shape. If it ignores constants, `floating` pins them.

@@ -59,7 +59,7 @@ pub fn shedding_errors(run: &Simulation) -> [f64; 3] {
     errors([peak(0), peak(1), DIAMETER / period], SHEDDING)
 }
 
-/// The largest difference from the published centre line, at the default resolution.
+/// The largest difference from the published centre line.
 pub fn cavity(gpu: &Gpu) -> Result<f64> {
     let run = simulate(gpu, &Scene::parse(include_str!("../../../assets/scenes/cavity.toml"))?)?;
     let found =

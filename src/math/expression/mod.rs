@@ -45,6 +45,11 @@ impl Expression {
         self.0.constant()
     }
 
+    /// Two factors of it: one without the variable at this place, and one with no other.
+    pub fn separated(&self, variable: usize) -> Option<[Self; 2]> {
+        self.0.separated(variable).map(|factors| factors.map(Self))
+    }
+
     /// WGSL statements that return its value, from an array `variables` and `lib/formula.wgsl`.
     pub fn wgsl(&self) -> String {
         wgsl::statements(&self.0)

@@ -57,6 +57,29 @@ impl Node {
         }
     }
 
+    pub fn separated(&self, variable: usize) -> Option<[Self; 2]> {
+        match self {
+            _ if !self.any_variable(&|index| index == variable) => {
+                Some([self.clone(), Self::Number(1.0)])
+            }
+            _ if !self.any_variable(&|index| index != variable) => {
+                Some([Self::Number(1.0), self.clone()])
+            }
+            Self::Unary(sign, a) if sign.name == NEGATION.name => {
+                a.separated(variable).map(|[rest, own]| [Self::Unary(*sign, rest.into()), own])
+            }
+            Self::Binary(product, a, b) if PRODUCTS.iter().any(|it| it.name == product.name) => {
+                let ([a_rest, a_own], [b_rest, b_own]) =
+                    (a.separated(variable)?, b.separated(variable)?);
+                Some(
+                    [(a_rest, b_rest), (a_own, b_own)]
+                        .map(|(a, b)| Self::Binary(*product, a.into(), b.into())),
+                )
+            }
+            _ => None,
+        }
+    }
+
     pub fn constant(&self) -> Option<f64> {
         (!self.any_variable(&|_| true)).then(|| self.evaluate(&[]))
     }

@@ -97,3 +97,8 @@ pub fn gram(derivative: usize) -> SMatrix<f64, 6, 6> {
 pub fn gather(field: &[[f32; 4]], sites: &[u32; SITES]) -> Row {
     Row::from_fn(|function, _| field[sites[function / 4] as usize][function % 4].into())
 }
+
+/// Multiplies a field by a number.
+pub fn rescale(field: &mut Coefficients, by: f64) {
+    field.as_flattened_mut().iter_mut().for_each(|it| *it = (f64::from(*it) * by) as f32);
+}

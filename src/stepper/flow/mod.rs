@@ -14,12 +14,12 @@ pub mod pressure;
 pub use forces::Reactions;
 pub use pace::Pace;
 
-use super::basis::{SITES, Square};
+use super::basis::{SITES, Square, rescale};
 use super::data::{Clock, WallData};
 use super::forms::Root;
-use super::linear::rescale;
+
 use super::run::{Frame, Stepper};
-use super::space::{Onto, Solver, Space};
+use super::space::{FIRST_LOAD, Onto, Solver, Space};
 use crate::error::{Result, refuse};
 use crate::gpu::{Program, wgsl};
 use crate::ops::Vector;
@@ -80,9 +80,9 @@ impl<'a> Flow<'a> {
         let stiffness =
             space.operator(roots.iter().map(Some), Some((&walls.buffer, &walls.places)))?;
         let convection = Convection::new(space, false);
-        let shares = Vec::from_iter(0..(SITES * mesh.elements.len()) as u32);
+        let shares = Vec::from_iter((FIRST_LOAD as u32..).take(SITES * mesh.elements.len()));
         let force = BodyForce::new(space, time_step, &shares, false)?;
-        let loads = gpu.zeros(if force.is_some() { shares.len() } else { 0 });
+        let loads = space.loads().slots;
         let [state, guess, guessed_rate] = [3, 1, 1].map(|fields| gpu.zeros(fields * mesh.sites));
         let advance = wgsl!("stepper/advance")
             .bind("state", &state)

@@ -8,7 +8,7 @@ use glam::DVec2;
 use nalgebra::DMatrix;
 
 /// What bending costs, and sloping, beside the misfit. They settle how it goes on in the solid.
-const BENDING: f64 = 1e-11;
+const BENDING: f64 = 1e-12;
 const SLOPING: f64 = 1e-14;
 
 /// Points of the unit square, and the matrix from the values there to the coefficients.

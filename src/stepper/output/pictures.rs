@@ -16,7 +16,7 @@ const PIXELS: [f64; 2] = [360.0, 720.0];
 /// A longer run's animation skips frames.
 const MAX_SHOWN: usize = 250;
 /// The share of the values that may lie beyond the colours, where peaks would wash out the rest.
-const CLIPPED: f64 = 0.004;
+const CLIPPED: f64 = 0.006;
 
 /// A picture for each of some quantities, side by side or one above the other.
 struct Reel<'a> {
@@ -46,7 +46,7 @@ fn scales(gpu: &Gpu, frames: Frames) -> Result<Vec<Scale>> {
         Physics::Wave { .. } => &[("u", Palette::Diverging, CLIPPED)],
         Physics::Heat { .. } => &[("u", Palette::Sequential, 0.0)],
         Physics::Flow { .. } => {
-            &[("speed", Palette::Sequential, 0.0), ("vorticity", Palette::Diverging, 8.0 * CLIPPED)]
+            &[("speed", Palette::Sequential, 0.0), ("vorticity", Palette::Diverging, 5.0 * CLIPPED)]
         }
     };
     let points: Vec<[f64; 2]> = frames.scene.spread_points(4096).map(Into::into).collect();

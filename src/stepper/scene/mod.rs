@@ -209,6 +209,15 @@ impl Formula {
         self.expression.uses(2)
     }
 
+    /// A factor that does not change with time, and one that does not change with place.
+    pub fn separated(&self) -> Option<[Self; 2]> {
+        Some(
+            self.expression
+                .separated(2)?
+                .map(|expression| Self { key: self.key.clone(), expression }),
+        )
+    }
+
     pub fn is_zero(&self) -> bool {
         self.expression.constant() == Some(0.0)
     }

@@ -127,8 +127,9 @@ fn a_quintic_and_its_laplacian_are_synthesised_exactly() {
             &scene(&format!("{STILL}; cells = [3, 2]; initial.u = '{field}'; {solid}")),
         )
         .unwrap();
-        assert!(true_error(gpu, &run, [0], &[("u", field, 1.0)]).unwrap() < 2e-6);
-        assert!(true_error(gpu, &run, [0], &[("laplacian", laplacian, 1.0)]).unwrap() < 1e-3);
+        let errors = [("u", field), ("laplacian", laplacian)]
+            .map(|(name, exact)| true_error(gpu, &run, [0], &[(name, exact, 1.0)]).unwrap());
+        assert!(errors[0] < 2e-6 && errors[1] < 1e-3, "{errors:?}");
     }
 }
 

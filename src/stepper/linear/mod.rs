@@ -1,16 +1,20 @@
 //! Heat and waves, stepped by a Runge-Kutta method whose five stages share one matrix.
 
-use super::basis::{Coefficients, FUNCTIONS, SITES, Square};
-use super::data::{Clock, Projection, WallData, singly, store};
-use super::forms::{Constraint, Cut, Root, Trace, nitsche};
+mod forcing;
+mod forms;
+
+use super::basis::{Square, rescale};
+use super::data::{Clock, Projection};
+use super::forms::Root;
 use super::run::{Frame, Stepper};
-use super::scene::{Condition, Formula, Physics};
-use super::space::{Onto, Operator, Solver, Space, Sums};
+use super::scene::{Formula, Physics};
+use super::space::{Onto, Operator, Solver, Space};
 use crate::error::Result;
-use crate::gpu::{Gpu, Kernel, Program, wgsl};
-use crate::ops::{Batch, Job, OTHER, Vector};
+use crate::gpu::{Gpu, Program, wgsl};
+use crate::ops::Vector;
 use crate::progress::Progress;
-use nalgebra::{DMatrix, Matrix5};
+use forcing::Forcing;
+use nalgebra::Matrix5;
 use rayon::prelude::*;
 
 const STAGES: usize = 5;
@@ -58,7 +62,12 @@ impl<'a> Linear<'a> {
         let clock = Clock::new(gpu, time_step);
         let mass = space.operator(roots.mass.iter().map(Some), None)?;
         let fields = initial(space, &roots.mass, &mass, &clock)?;
-        let forcing = Forcing::new(space, &roots.stiffness, mass, &numbers)?;
+        let forcing = Forcing::new(
+            space,
+            &roots.stiffness,
+            mass,
+            [numbers.source, numbers.stiffness * mesh.unit()],
+        )?;
         let data = Some((&forcing.walls.buffer, &forcing.walls.places[..]));
         let stiffness = space.operator(roots.stiffness.iter().map(Some), data)?;
         let resistance = space.operator(roots.resistance.iter().map(Option::as_ref), None)?;
@@ -76,12 +85,12 @@ impl<'a> Linear<'a> {
             .bind("clock", &clock.steps)
             .set("lead", DIAGONAL as f32);
         let mut step = Program::new(gpu);
-        forcing.record(space, &mut step, &clock.at(0.0), true)?;
+        forcing.record(&mut step, &clock.at(0.0), true)?;
         step.run()?;
         step = Program::new(gpu);
         for (stage, row) in TABLEAU.iter().enumerate() {
-            forcing.record(space, &mut step, &clock.at(row.iter().sum()), false)?;
-            let onto = forcing.loads.as_ref().map_or(Onto::Nothing, |it| Onto::Loads(&it.slots));
+            forcing.record(&mut step, &clock.at(row.iter().sum()), false)?;
+            let onto = forcing.onto();
             stiffness.apply(
                 &mut step,
                 -numbers.stiffness,
@@ -119,10 +128,6 @@ impl Stepper for Linear<'_> {
     }
 }
 
-pub fn rescale(field: &mut Coefficients, by: f64) {
-    field.as_flattened_mut().iter_mut().for_each(|it| *it = (f64::from(*it) * by) as f32);
-}
-
 impl Numbers {
     fn of(physics: Physics, time_step: f64, unit: f64) -> Self {
         match physics {
@@ -147,8 +152,10 @@ impl Roots {
         let cuts = || space.cuts.par_iter();
         Self {
             mass: cuts().map(|cut| Root::of(&cut.mass())).collect(),
-            stiffness: cuts().map(|cut| stiffness(cut, space.mesh.unit())).collect(),
-            resistance: cuts().map(|cut| resistance(cut, numbers)).collect(),
+            stiffness: cuts().map(|cut| forms::stiffness(cut, space.mesh.unit())).collect(),
+            resistance: cuts()
+                .map(|cut| forms::resistance(cut, numbers.damping, numbers.stiffness.sqrt()))
+                .collect(),
         }
     }
 
@@ -162,50 +169,6 @@ impl Roots {
         };
         space.factor(sum, false)
     }
-}
-
-/// Minus the Laplacian, with the given values and the cooling.
-fn stiffness(cut: &Cut, unit: f64) -> Root {
-    let (mut traces, mut constraints) = (Vec::new(), Vec::new());
-    for wall in &cut.walls {
-        for point in &wall.points {
-            let (value, data) = (cut.functions(point.at, [0, 0]), wall.data(point, &[1.0]));
-            match wall.condition {
-                Condition::Given(_) => {
-                    let flux = cut.along(point.at, [0, 0], point.normal);
-                    traces.push(Trace {
-                        value,
-                        flux,
-                        weight: point.weight,
-                        firmness: 0.0,
-                        data,
-                        reactions: Vec::new(),
-                    });
-                }
-                // Past this rate the wall is at the ambient value, and f32 would only lose digits.
-                Condition::Cooling(rate, _) => {
-                    let weight = (rate * unit).min(1e7) * point.weight;
-                    constraints.push(Constraint::weighted(weight, value, data, Vec::new()));
-                }
-                _ => (),
-            }
-        }
-    }
-    let mut volume = cut.gradient();
-    constraints.extend(nitsche(&mut volume, traces));
-    Root::constrained(&volume, &constraints, cut.samples(), 0)
-}
-
-/// Damping, and Sommerfeld's condition `u_t + speed du/dn = 0` on open boundaries.
-fn resistance(cut: &Cut, numbers: &Numbers) -> Option<Root> {
-    let open = cut.walls.iter().filter(|wall| matches!(wall.condition, Condition::Open));
-    let absorbing = |point: &super::forms::WallPoint| {
-        let weight = numbers.stiffness.sqrt() * point.weight;
-        Constraint::weighted(weight, cut.functions(point.at, [0, 0]), Vec::new(), Vec::new())
-    };
-    let constraints: Vec<_> = open.flat_map(|wall| &wall.points).map(absorbing).collect();
-    let resists = numbers.damping > 0.0 || !constraints.is_empty();
-    resists.then(|| Root::constrained(&(numbers.damping * cut.mass()), &constraints, 0, 0))
 }
 
 /// The initial fields' projections on the basis, with `v` as the change in a step.
@@ -267,95 +230,4 @@ fn weights(stage: usize, wave: bool) -> [[f32; 4]; STAGES] {
     std::array::from_fn(|of| {
         [for_u[(next, of)], once[(next, of)], once.row(next).sum(), 0.0].map(|it| it as f32)
     })
-}
-
-/// The source and the boundaries' data.
-struct Forcing {
-    walls: WallData,
-    source: Option<Projection>,
-    source_scale: f64,
-    mass: Operator,
-    /// From the samples of given gradients.
-    inflow: Batch,
-    /// Where both go, unless there is neither.
-    loads: Option<Sums>,
-}
-
-impl Forcing {
-    fn new(space: &Space, roots: &[Root], mass: Operator, numbers: &Numbers) -> Result<Self> {
-        let Space { gpu, scene, mesh, .. } = *space;
-        let walls = WallData::new(space, roots, 0)?;
-        let once = !scene.source.iter().any(Formula::varies_in_time);
-        let source = (!scene.source.is_empty())
-            .then(|| Projection::new(space, &scene.source, once))
-            .transpose()?;
-        let mut blocks = Vec::new();
-        let matrices = space.cuts.iter().map(|cut| inflow(cut, numbers.stiffness * mesh.unit()));
-        let stored: Vec<_> =
-            matrices.map(|matrix| matrix.map(|it| store(&mut blocks, &it))).collect();
-        let job = |(index, samples): (usize, &std::ops::Range<u32>)| {
-            let addend = |slot: u32| slot..slot + u32::from(source.is_some());
-            Some(Job {
-                matrix: stored[mesh.elements[index].shape]?,
-                inputs: singly(OTHER + samples.start..OTHER + samples.end).collect(),
-                results: (SITES * index..SITES * (index + 1))
-                    .map(|slot| (slot as u32, addend(slot as u32)))
-                    .collect(),
-            })
-        };
-        let jobs: Vec<Job> = walls.samples.iter().enumerate().filter_map(job).collect();
-        let loads = (source.is_some() || !jobs.is_empty()).then(|| Sums {
-            slots: gpu.zeros(SITES * mesh.elements.len()),
-            shares: space.element_slots(0),
-        });
-        let inflow = Batch::new(gpu, &gpu.table(&blocks)?, &jobs, false);
-        Ok(Self { walls, source, source_scale: numbers.source, mass, inflow, loads })
-    }
-
-    /// Records all of it at `first`, and later what changes with time.
-    fn record(
-        &self,
-        space: &Space,
-        program: &mut Program,
-        time: &Kernel,
-        first: bool,
-    ) -> Result<()> {
-        if first || self.walls.varies_in_time {
-            self.walls.record(program, time)?;
-        }
-        let source_varies = space.scene.source.iter().any(Formula::varies_in_time);
-        let inflow_varies = self.walls.varies_in_time && !self.inflow.is_empty();
-        let Some(loads) = self.loads.as_ref().filter(|_| first || source_varies || inflow_varies)
-        else {
-            return Ok(());
-        };
-        if let Some(source) = &self.source {
-            if first || source_varies {
-                source.record(program, time)?;
-            }
-            self.mass.apply(
-                program,
-                self.source_scale,
-                source.reading(space, 0),
-                Onto::Nothing,
-                loads,
-            )?;
-        }
-        self.inflow.record(program, &loads.slots, Some(&self.walls.buffer))
-    }
-}
-
-/// From an element's samples to the load of its given gradients, if it has any.
-fn inflow(cut: &Cut, scale: f64) -> Option<DMatrix<f64>> {
-    let mut matrix = None;
-    for wall in cut.walls.iter().filter(|wall| matches!(wall.condition, Condition::Gradient(_))) {
-        for point in &wall.points {
-            let load = scale * point.weight * cut.functions(point.at, [0, 0]);
-            for (sample, weight) in wall.data(point, &[1.0]) {
-                let matrix = matrix.get_or_insert_with(|| DMatrix::zeros(FUNCTIONS, cut.samples()));
-                matrix.column_mut(sample).axpy(weight, &load, 1.0);
-            }
-        }
-    }
-    matrix
 }
