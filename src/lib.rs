@@ -1,4 +1,4 @@
-//! Continuous physical fields from scattered samples, on any GPU.
+//! Continuous physical fields from samples or from equations, on any GPU.
 //!
 //! ```
 //! use vekua::{FitOptions, Gpu, Model, Samples};
@@ -16,6 +16,25 @@
 //! # let path = folder.path().join("sine.model");
 //! model.save(&path)?;
 //! assert_eq!(Model::load(&path)?, model);
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! A [`Scene`] is simulated likewise:
+//!
+//! ```
+//! # fn main() -> vekua::Result<()> {
+//! let scene = vekua::Scene::parse(
+//!     r#"equation = "heat"
+//!        size = [1, 1]
+//!        end_time = 0.05
+//!        material.diffusivity = 1
+//!        initial.u = "sin(pi*x) * sin(pi*y)""#,
+//! )?;
+//! let gpu = vekua::Gpu::new()?;
+//! let run = vekua::simulate(&gpu, &scene)?;
+//! let centre = run.frames().at(&gpu, &[[0.5, 0.5]])?.read(run.summary.frames, "u")?;
+//! assert!((centre[0] - 0.3727).abs() < 1e-3);
 //! # Ok(())
 //! # }
 //! ```

@@ -1,21 +1,32 @@
 // Ends a stage of the implicit Runge-Kutta step, and predicts the next. Time is in steps.
 //
-// A stage's solution is the rate of change of heat, or the acceleration of a wave.
+// The state is a chain of FIELDS fields, each the integral in time of the one before. A stage's
+// solution is the rate of change of the first.
 
 var<storage> solution: array<vec4f>;
 var<storage, read_write> stages: array<vec4f>;
-// The weight of each stage so far in the next u and v, and in `.z` the first v's weight in u.
-var<storage> weights: array<vec4f>;
-// u and then v, at the start of the step.
+// For each stage so far, its weight in each field; then each field's in those 0, 1 and 2 further
+// on; and the same for the first stage of a step.
+var<storage> weights: array<vec4f, 7>;
 var<storage, read_write> state: array<vec4f>;
-var<storage, read_write> next_u: array<vec4f>;
-var<storage, read_write> next_v: array<vec4f>;
+// The fields in the next stage, before its own solution is added.
+var<storage, read_write> predicted: array<vec4f>;
 var<storage, read_write> clock: u32;
 var<uniform> stage: u32;
-// The first stage's time.
-var<uniform> lead: f32;
 
 const LAST = 4u;
+
+alias Chain = array<vec4f, FIELDS>;
+
+fn carried(chain: Chain, by: vec4f) -> Chain {
+    var later = chain;
+    @unroll for (var field = 1u; field < FIELDS; field++) {
+        @unroll for (var earlier = 0u; earlier < field; earlier++) {
+            later[field] += by[field - earlier] * chain[earlier];
+        }
+    }
+    return later;
+}
 
 @compute @workgroup_size(LANES)
 fn main(@builtin(global_invocation_id) id: vec3u) {
@@ -23,35 +34,32 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if site >= list_length {
         return;
     }
-    let newest = solution[site];
-    let weight = weights[stage];
-    var u = weight.x * newest;
-    var v = weight.y * newest;
-    for (var earlier = 0u; earlier < stage; earlier++) {
+    stages[stage * list_length + site] = solution[site];
+    var changes = Chain();
+    for (var earlier = 0u; earlier <= stage; earlier++) {
         let rate = stages[earlier * list_length + site];
-        u += weights[earlier].x * rate;
-        v += weights[earlier].y * rate;
-    }
-    if WAVE {
-        let first_v = state[list_length + site];
-        u += weight.z * first_v;
-        v += first_v;
-    }
-    u += state[site];
-    if stage < LAST {
-        stages[stage * list_length + site] = newest;
-    } else {
-        state[site] = u;
-        if WAVE {
-            state[list_length + site] = v;
-            u += lead * v;
+        @unroll for (var field = 0u; field < FIELDS; field++) {
+            changes[field] += weights[earlier][field] * rate;
         }
+    }
+    var chain: Chain;
+    @unroll for (var field = 0u; field < FIELDS; field++) {
+        chain[field] = state[field * list_length + site];
+    }
+    chain = carried(chain, weights[5]);
+    @unroll for (var field = 0u; field < FIELDS; field++) {
+        chain[field] += changes[field];
+    }
+    if stage == LAST {
+        @unroll for (var field = 0u; field < FIELDS; field++) {
+            state[field * list_length + site] = chain[field];
+        }
+        chain = carried(chain, weights[6]);
         if site == 0u {
             clock += 1u;
         }
     }
-    next_u[site] = u;
-    if WAVE {
-        next_v[site] = v;
+    @unroll for (var field = 0u; field < FIELDS; field++) {
+        predicted[field * list_length + site] = chain[field];
     }
 }

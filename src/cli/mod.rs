@@ -17,7 +17,7 @@ use std::process::ExitCode;
 use terminal::Terminal;
 use vekua::Error;
 
-/// Continuous physical fields from scattered samples, on any GPU.
+/// Continuous physical fields from samples or from equations, on any GPU.
 #[derive(Parser)]
 #[command(
     version,

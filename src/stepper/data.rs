@@ -14,10 +14,11 @@ use rayon::prelude::*;
 
 /// The Gauss points along a cell, or along each of its parts.
 const POINTS: usize = 8;
-/// Cells are split until the domain's longer side has this many points, since data may jump.
-const STEADY_POINTS: usize = 1024;
-const CHANGING_POINTS: usize = 128;
-const MAX_PARTS: usize = 16;
+/// Cells are split until the domain's longer side has this many points: for data that are sampled
+/// at each stage and once, and each for smooth data and for data that jump.
+const SIDE_POINTS: [[usize; 2]; 2] = [[128, 512], [512, 4096]];
+/// A thread's loops stay well within lavapipe's limit.
+const MAX_PARTS: usize = 32;
 
 /// Counts steps on the device, so that one recorded step serves for all.
 pub struct Clock {
@@ -165,7 +166,8 @@ impl Projection {
             |(matrix, inputs, place)| into_element(matrix, inputs, (first + SITES * place) as u32);
         let jobs: Vec<Job> = cut.into_iter().map(job).collect();
 
-        let wanted = if once { STEADY_POINTS } else { CHANGING_POINTS };
+        let wanted =
+            SIDE_POINTS[usize::from(once)][usize::from(formulas.iter().any(Formula::jumps))];
         let parts = wanted.div_ceil(POINTS * mesh.cells[0].max(mesh.cells[1])).min(MAX_PARTS);
         let project = wgsl!("stepper/project")
             .with(wgsl!("stepper/cell"))
@@ -232,7 +234,7 @@ pub struct WallData {
 
 impl WallData {
     /// For the stiffness root of each shape.
-    pub fn new(space: &Space, roots: &[Root], spare: usize) -> Result<Self> {
+    pub fn new(space: &Space, roots: &[&Root], spare: usize) -> Result<Self> {
         let Space { gpu, mesh, .. } = *space;
         let (mut sampling, mut samples) = (Sampling::default(), Vec::new());
         for element in 0..mesh.elements.len() {

@@ -148,6 +148,11 @@ impl Convergence {
         self.steps.last().map(|step| step.1)
     }
 
+    /// The order that may be hoped for while the cells are still too coarse to show one.
+    pub fn best_order(&self) -> f64 {
+        self.orders[1] + 1.0
+    }
+
     /// The power of the spacing that explains the last two gaps.
     pub fn order(&self) -> f64 {
         let [.., (earlier, wide), (later, narrow)] = self.steps[..] else { return self.orders[0] };

@@ -193,12 +193,12 @@ impl Ladder<'_> {
         };
         let Some(gap) = space.last_gap() else { return within(RATIO, MAX_WORK) };
         // Far from the answer, errors fall faster than their gaps show.
-        let order = if gap > NEW_CONTENT { 4.0 } else { space.order().max(1.0) };
-        let needed = (1.15 * space.error() / goal).powf(order.recip());
+        let order = if gap > NEW_CONTENT { space.best_order() } else { space.order().max(1.0) };
+        let needed = (1.4 * space.error_at(order) / goal).powf(order.recip());
         let work = if within(needed.sqrt(), MAX_WORK).is_some() { MAX_WORK } else { HOPELESS_WORK };
-        let steps = (needed.ln() / RATIOS[1].ln()).ceil().max(1.0);
-        let ratio =
-            if space.is_observed() { needed.powf(steps.recip()).max(RATIOS[0]) } else { RATIO };
+        let needed = needed.max(RATIOS[0]);
+        let steps = (needed.ln() / RATIOS[1].ln()).ceil();
+        let ratio = if space.is_observed() { needed.powf(steps.recip()) } else { RATIO };
         within(ratio, work).or_else(|| within(RATIOS[0], work))
     }
 

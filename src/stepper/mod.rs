@@ -20,6 +20,7 @@ mod sampler;
 mod scene;
 mod simulation;
 mod space;
+mod spectrum;
 
 pub use frames::{Frames, Probe};
 pub use ladder::Attempt;

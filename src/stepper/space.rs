@@ -161,6 +161,9 @@ impl Operator {
         onto: Onto,
         sums: &Sums,
     ) -> Result<()> {
+        if self.elements == 0 {
+            return Ok(());
+        }
         let (mode, loads) = match onto {
             Onto::Nothing => (0, program.gpu().zeros(1)),
             Onto::Sums => (1, program.gpu().zeros(1)),
@@ -187,5 +190,9 @@ pub fn upload_sites(gpu: &Gpu, mesh: &Mesh) -> Buffer<u32> {
 
 /// The part that reads nine slots of `field` for each element.
 pub fn reading(field: &Vector, slots: &Buffer<u32>) -> Kernel {
-    wgsl!("stepper/gather").with(wgsl!("stepper/cell")).bind("field", field).bind("sites", slots)
+    wgsl!("stepper/gather")
+        .with(wgsl!("stepper/cell"))
+        .bind("field", field)
+        .bind("sites", slots)
+        .set("first_site", 0)
 }

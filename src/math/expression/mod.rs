@@ -40,6 +40,11 @@ impl Expression {
         self.0.any_variable(&|index| index == variable)
     }
 
+    /// Whether that variable appears within a `step`.
+    pub fn steps_along(&self, variable: usize) -> bool {
+        self.0.steps_along(variable)
+    }
+
     /// Its value, if no variable appears in it.
     pub fn constant(&self) -> Option<f64> {
         self.0.constant()

@@ -57,6 +57,17 @@ impl Node {
         }
     }
 
+    pub fn steps_along(&self, variable: usize) -> bool {
+        match self {
+            Self::Number(_) | Self::Variable(_) => false,
+            Self::Unary(step, a) if step.name == "step" => {
+                a.any_variable(&|index| index == variable)
+            }
+            Self::Unary(_, a) => a.steps_along(variable),
+            Self::Binary(_, a, b) => a.steps_along(variable) || b.steps_along(variable),
+        }
+    }
+
     pub fn separated(&self, variable: usize) -> Option<[Self; 2]> {
         match self {
             _ if !self.any_variable(&|index| index == variable) => {

@@ -74,7 +74,7 @@ impl<'a> Flow<'a> {
         let (roots, accounts): (Vec<Root>, Vec<_>) =
             space.cuts.par_iter().map(|cut| forms::stiffness(cut, friction, &booked)).unzip();
         let (accounts, clock) = (Accounts::new(space, &accounts), Clock::new(gpu, time_step));
-        let walls = WallData::new(space, &roots, accounts.slots())?;
+        let walls = WallData::new(space, &Vec::from_iter(&roots), accounts.slots())?;
         let ledger = Ledger::new(space, accounts, &roots, &walls, &clock)?;
         let inertia = space.operator(inertias.iter().map(Some), None)?;
         let stiffness =

@@ -39,7 +39,7 @@ impl<'a> Cut<'a> {
         let cut = |shape: &'a Shape| Self {
             shape,
             stretch,
-            walls: WallRule::all(shape, stretch, &scene.conditions),
+            walls: WallRule::all(shape, mesh, &scene.conditions),
             weights: if shape.is_whole() {
                 whole
             } else {

@@ -38,6 +38,11 @@ pub struct Trace {
 }
 
 impl Constraint {
+    /// The constraint that a value is zero, with this weight on its square.
+    pub fn homogeneous(weight: f64, row: Row) -> Self {
+        Self::weighted(weight, row, Vec::new(), Vec::new())
+    }
+
     /// The constraint that a value equals its data, with this weight on the squared misfit.
     pub fn weighted(
         weight: f64,

@@ -1,12 +1,16 @@
 //! Quadrature along an element's walls.
 
 use crate::math::legendre::{gauss, lagrange};
-use crate::stepper::mesh::{Piece, Shape, Wall, edge_rule};
-use crate::stepper::scene::Condition;
+use crate::stepper::mesh::{Mesh, Piece, Shape, Wall, edge_rule};
+use crate::stepper::scene::{Condition, Formula};
 use glam::DVec2;
 
 /// Data on a piece of wall are sampled at this many Gauss points of its length, and interpolated.
 pub const SAMPLES: usize = 8;
+
+/// Data that jump are sampled on this many pieces along the domain, and at most so many in a cell.
+const JUMP_PIECES: f64 = 512.0;
+const MAX_PIECES: f64 = 48.0;
 
 /// A [`Piece`], ready to be integrated along.
 pub struct WallRule<'a> {
@@ -34,7 +38,8 @@ pub struct WallPoint {
 }
 
 impl<'a> WallRule<'a> {
-    pub fn all(shape: &Shape, stretch: DVec2, conditions: &'a [Condition]) -> Vec<Self> {
+    pub fn all(shape: &Shape, mesh: &Mesh, conditions: &'a [Condition]) -> Vec<Self> {
+        let stretch = mesh.stretch();
         let mut sampled = 0;
         let rule = |Piece { wall, vertices, continues }: Piece| {
             let length = |edge: &[DVec2]| ((edge[1] - edge[0]) * stretch).length();
@@ -63,7 +68,16 @@ impl<'a> WallRule<'a> {
             sampled += SAMPLES * condition.data().len();
             Self { wall, condition, continues, points, samples, first_sample }
         };
-        shape.pieces().into_iter().map(rule).collect()
+        let split = |piece: Piece| {
+            let jumps = conditions[piece.wall.boundary].data().iter().any(Formula::jumps);
+            let cells = mesh.cells[0].max(mesh.cells[1]) as f64;
+            if jumps {
+                piece.split((cells / JUMP_PIECES).max(1.0 / MAX_PIECES))
+            } else {
+                vec![piece]
+            }
+        };
+        shape.pieces().into_iter().flat_map(split).map(rule).collect()
     }
 
     /// The data at a point, with its parts weighted by `parts`, as weights of the element's samples.

@@ -29,7 +29,7 @@ struct Source {
 
 impl Forcing {
     /// `roots` are those of the stiffness. `scales` multiply the source, and given gradients.
-    pub fn new(space: &Space, roots: &[Root], mass: Operator, scales: [f64; 2]) -> Result<Self> {
+    pub fn new(space: &Space, roots: &[&Root], mass: Operator, scales: [f64; 2]) -> Result<Self> {
         let Space { gpu, scene, mesh, .. } = *space;
         let (walls, loads, mut blocks) =
             (WallData::new(space, roots, 0)?, space.loads(), Vec::new());

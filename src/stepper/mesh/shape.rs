@@ -47,6 +47,26 @@ pub struct Strip {
     pub height: f64,
 }
 
+impl Piece {
+    /// Its edges, each in equal parts that are no longer than `longest`.
+    pub fn split(self, longest: f64) -> Vec<Self> {
+        let mut parts: Vec<Self> = Vec::new();
+        for edge in self.vertices.windows(2) {
+            let count = (edge[0].distance(edge[1]) / longest).ceil();
+            for part in 0..count as usize {
+                let vertices =
+                    [part, part + 1].map(|it| edge[0].lerp(edge[1], it as f64 / count)).into();
+                parts.push(Self {
+                    wall: self.wall,
+                    vertices,
+                    continues: self.continues || !parts.is_empty(),
+                });
+            }
+        }
+        parts
+    }
+}
+
 impl Shape {
     pub fn edges(&self) -> impl Iterator<Item = (DVec2, DVec2)> + Clone + '_ {
         self.sides().map(|(a, b)| (a.at, b.at))

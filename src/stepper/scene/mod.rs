@@ -6,6 +6,8 @@ mod obstacle;
 mod read;
 mod survey;
 
+pub use survey::WallPoint;
+
 use super::geometry::{Ring, SIDES};
 use crate::error::Result;
 use crate::formats;
@@ -216,6 +218,11 @@ impl Formula {
                 .separated(2)?
                 .map(|expression| Self { key: self.key.clone(), expression }),
         )
+    }
+
+    /// Whether it has a `step` in space, which Gauss points place only roughly.
+    pub fn jumps(&self) -> bool {
+        self.expression.steps_along(0) || self.expression.steps_along(1)
     }
 
     pub fn is_zero(&self) -> bool {

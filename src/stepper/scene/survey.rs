@@ -6,9 +6,9 @@ use crate::stepper::geometry::Ring;
 use glam::DVec2;
 
 /// The pieces that a boundary as long as the domain is sampled in.
-const PIECES: f64 = 512.0;
-/// Quadrature of data that jump leaves up to this share of the flow unbalanced.
-const IMBALANCE: f64 = 5e-3;
+const PIECES: f64 = 1024.0;
+/// The share of the flow that rounded numbers may leave unbalanced.
+const IMBALANCE: f64 = 1e-3;
 const GOLDEN: f64 = 0.618_033_988_749_895;
 
 /// A point of a boundary with data.
@@ -67,17 +67,24 @@ impl Scene {
         let times = self.sample_times(data().find(|it| it.varies_in_time()).or(data().next())?);
         times.into_iter().find_map(|time| {
             let (mut flows, mut through, mut along) = (vec![0.0; self.conditions.len()], 0.0, 0.0);
+            // A jump may lie anywhere between two points.
+            let (mut doubt, mut before) = (0.0, None);
             for WallPoint { at, normal, boundary } in &points {
                 let data = self.conditions[*boundary].data();
                 let velocity = DVec2::new(data[0].at(*at, time), data[1].at(*at, time));
                 flows[*boundary] += velocity.dot(*normal);
                 through += velocity.dot(*normal).abs();
                 along += velocity.perp_dot(*normal).abs();
+                if let Some((_, earlier)) =
+                    before.replace((boundary, velocity)).filter(|it| it.0 == boundary)
+                {
+                    doubt += 0.6 * (velocity - earlier).dot(*normal).abs();
+                }
             }
             let most =
                 (0..flows.len()).max_by(|&a, &b| flows[a].abs().total_cmp(&flows[b].abs()))?;
             let net: f64 = flows.iter().sum();
-            (net.abs() > IMBALANCE * through + 1e-6 * along).then_some((time, most))
+            (net.abs() > IMBALANCE * through + doubt + 1e-6 * along).then_some((time, most))
         })
     }
 }

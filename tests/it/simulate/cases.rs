@@ -50,6 +50,38 @@ fn an_insulated_box_keeps_its_heat_for_ten_thousand_steps() {
 }
 
 #[test]
+fn narrow_patches_of_data_give_all_their_heat() {
+    let sides = "right = 'insulated', bottom = 'insulated', top = 'insulated'";
+    for keys in [
+        format!("boundary = {{ left.gradient = '50*step(0.01-abs(y-0.413))', {sides} }}"),
+        format!("source.u = '400*step(0.025-abs(x-0.313))*step(0.025-abs(y-0.717))'; {INSULATED}"),
+        format!("source.u = '50*step(0.01-abs(t-0.313))'; {INSULATED}"),
+    ] {
+        let run = checked(&format!("{BOX}; output.frames = 1; {keys}"));
+        let values = last(&run, "u", &lattice(100));
+        assert_close(&[values.iter().sum::<f64>() / values.len() as f64], &[1.0], 0.01, &keys);
+    }
+}
+
+#[test]
+fn steps_far_longer_than_diffusion_takes_give_the_steady_state() {
+    let long = "equation = 'heat'; size = [1, 1]; end_time = 1e7; material.diffusivity = 1; initial.u = 'step(0.5-x)'";
+    assert_close(
+        &last(&checked(&format!("{long}; {INSULATED}")), "u", &[[0.1, 0.2]]),
+        &[0.5],
+        0.01,
+        "insulated",
+    );
+    let cooled = "boundary = { left = { cooling = 1e12, ambient = 2 }, bottom = 'insulated', top = 'insulated' }";
+    assert_close(
+        &last(&checked(&format!("{long}; {cooled}")), "u", &[[0.25, 0.2]]),
+        &[1.5],
+        1e-3,
+        "cooled",
+    );
+}
+
+#[test]
 fn an_inlet_needs_a_way_out() {
     let inlet = "equation = 'flow'; size = [2, 1]; end_time = 1; material.viscosity = 0.1; boundary.left.velocity = ['sin(t)', 0]";
     refused(inlet, &["boundary.left", "no outlet"]);
@@ -58,6 +90,10 @@ fn an_inlet_needs_a_way_out() {
     refused(&format!("{inlet}; {dam}"), &["boundary.left", "no open boundary joins it"]);
     checked(&format!(
         "{inlet}; boundary.right.velocity = ['6*y*(1-y)*sin(t)', 0]; tolerance = 0.1"
+    ));
+    let slots = "boundary = { left.velocity = ['step(0.013-abs(y-0.3))', 0], top.velocity = [0, '2*step(0.0065-abs(x-1.21))'] }";
+    scene(&format!(
+        "equation = 'flow'; size = [2, 1]; end_time = 1; material.viscosity = 0.1; {slots}"
     ));
 }
 

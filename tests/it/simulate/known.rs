@@ -1,7 +1,7 @@
 //! Scenes with exact solutions, and neither cells nor a time step, meet their tolerance.
 
-use super::{checked, last};
-use crate::support::gpu;
+use super::{checked, last, lattice, once};
+use crate::support::*;
 use vekua::Simulation;
 use vekua::bench::multiwavelet::true_error;
 
@@ -89,6 +89,32 @@ fn a_pulse_enters_by_one_end_and_leaves_by_the_open_one() {
                 boundary = { left.value = 'EXACT', right = 'open', bottom = 'insulated', top = 'insulated' }";
     let run = meets(keys, &[("u", "exp(-((340*t-x-0.5)/0.12)^2)")]);
     assert!(last(&run, "u", &[[2.5, 0.2], [1.0, 0.1]]).iter().all(|left| left.abs() < 3e-3));
+}
+
+#[test]
+fn a_ring_leaves_through_open_sides_and_stays_gone() {
+    let open = "equation = 'wave'; material.speed = 1; boundary = { left = 'open', right = 'open', bottom = 'open', top = 'open' }";
+    let ring = |centre: f64, keys: &str| {
+        let distance = format!("((x-{centre})^2+(y-{centre})^2)/0.01");
+        once(&format!(
+            "{open}; size = [{0}, {0}]; initial.u = '(1-{distance})*exp(-{distance})'; {keys}",
+            2.0 * centre
+        ))
+    };
+    let keys = "end_time = 1.2; time_step = 0.02; output.frames = 6";
+    let (small, large) = (
+        ring(0.5, &format!("{keys}; cells = [10, 10]")),
+        ring(1.2, &format!("{keys}; cells = [24, 24]")),
+    );
+    let history = |run: &Simulation, shift: f64| {
+        let points: Vec<_> = lattice(30).iter().map(|at| at.map(|it| it + shift)).collect();
+        let probe = run.frames().at(gpu(), &points).unwrap();
+        widen(&(1..=6).flat_map(|frame| probe.read(frame, "u").unwrap()).collect::<Vec<_>>())
+    };
+    assert_close(&history(&small, 0.0), &history(&large, 0.7), 0.012, "the unbounded plane");
+    let solid = "[[obstacle]]; polygon = [[0.15, 0.15], [0.85, 0.15], [0.85, 0.3], [0.25, 0.25], [0.2, 0.8]]; boundary = 'insulated'";
+    let late = ring(0.5, &format!("end_time = 100; time_step = 0.2; cells = [7, 7]; {solid}"));
+    assert!(last(&late, "u", &lattice(10)).iter().all(|u| u.is_nan() || u.abs() < 1e-4));
 }
 
 #[test]
