@@ -1,7 +1,7 @@
 //! A run's error, from how it differs from coarser runs and from its own finest wavelets.
 
 use super::basis;
-use super::geometry::{CORNER_TURN, edges};
+
 use super::run::Run;
 use super::sampler::Sampler;
 use super::scene::Scene;
@@ -109,16 +109,17 @@ pub struct Convergence {
     /// The last change, and how much of it carried on the one before.
     change: Option<Change>,
     coherence: f64,
+    /// Whether errors depend on where in its cell a corner falls, so that two runs can agree by luck.
+    erratic: bool,
+    /// The ratio and the gap from the last run but two.
+    long_step: Option<(f64, f64)>,
 }
 
 impl Convergence {
     pub fn in_space(scene: &Scene) -> Self {
         // At a solid's corner the field is singular, and smooth parts can mask how slowly it settles.
-        let has_corner = |ring| {
-            let directions: Vec<_> = scene.edges(ring).map(|(a, b, _)| b - a).collect();
-            edges(&directions).any(|(a, b)| a.angle_to(b) < -CORNER_TURN)
-        };
-        Self::new(if scene.rings.iter().any(has_corner) { [1.0, 1.5] } else { [1.5, 4.0] })
+        let erratic = !scene.corners().is_empty();
+        Self { erratic, ..Self::new(if erratic { [1.0, 1.5] } else { [1.5, 4.0] }) }
     }
 
     pub fn in_time() -> Self {
@@ -126,13 +127,21 @@ impl Convergence {
     }
 
     fn new(orders: [f64; 2]) -> Self {
-        Self { steps: Vec::new(), orders, change: None, coherence: 1.0 }
+        Self {
+            steps: Vec::new(),
+            orders,
+            change: None,
+            coherence: 1.0,
+            erratic: false,
+            long_step: None,
+        }
     }
 
     /// Adds a run that is finer by `ratio`, and gives its gap.
     pub fn push(&mut self, ratio: f64, change: Change) -> f64 {
         let gap = change.norm();
-        if let Some(before) = &self.change {
+        if let (Some(before), Some((earlier, _))) = (&self.change, self.steps.last()) {
+            self.long_step = Some((earlier * ratio, (&change + before).norm()));
             self.coherence = (change.dot(before) / (gap * before.norm())).abs().min(1.0);
         }
         self.change = Some(change);
@@ -142,6 +151,11 @@ impl Convergence {
 
     pub fn is_observed(&self) -> bool {
         self.steps.len() > 1
+    }
+
+    /// Whether there are enough runs to rely on the error.
+    pub fn is_credible(&self) -> bool {
+        !self.erratic || self.is_observed()
     }
 
     pub fn last_gap(&self) -> Option<f64> {
@@ -169,10 +183,18 @@ impl Convergence {
     /// The changes still to come add up in full where they keep their direction, as Richardson
     /// has it, and in squares where each is new, as the ripples at a jump are.
     pub fn error_at(&self, order: f64) -> f64 {
-        let Some(&(ratio, gap)) = self.steps.last() else { return f64::INFINITY };
-        let gain = ratio.powf(order);
-        gap * (self.coherence / (gain - 1.0).powi(2) + (1.0 - self.coherence) / (gain * gain - 1.0))
-            .sqrt()
+        let beyond = |&(ratio, gap): &(f64, f64)| {
+            let (gain, steady) = (ratio.powf(order), self.coherence);
+            gap * (steady / (gain - 1.0).powi(2) + (1.0 - steady) / (gain * gain - 1.0)).sqrt()
+        };
+        let long_step = self.long_step.iter().filter(|it| self.erratic && it.1 < UNRESOLVED);
+        self.steps
+            .last()
+            .into_iter()
+            .chain(long_step)
+            .map(beyond)
+            .reduce(f64::max)
+            .unwrap_or(f64::INFINITY)
     }
 
     pub fn error(&self) -> f64 {

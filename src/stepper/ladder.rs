@@ -30,6 +30,9 @@ const TIME_SHARE: f64 = 0.35;
 const NEW_CONTENT: f64 = 0.1;
 /// Steps are planned for flow that is this much faster than any so far.
 const HEADROOM: f64 = 1.1;
+/// Rounding shifts the mean of insulated heat by 4e-8 for each cell that a step diffuses across.
+/// This many times the tolerance keeps that to a fifth of it.
+const MAX_STIFFNESS: f64 = 5e6;
 const MAX_RESTARTS: usize = 6;
 
 /// One of the runs that led to a result.
@@ -61,6 +64,7 @@ struct Ladder<'a> {
     steps: usize,
     /// The fastest flow so far.
     speed: f64,
+    floats: bool,
     attempts: Vec<Attempt>,
 }
 
@@ -68,12 +72,19 @@ struct Ladder<'a> {
 pub fn climb(gpu: &Gpu, scene: &Scene, check: bool, watcher: Watcher) -> Result<Outcome> {
     let Guess { spacing, time_step, speed } = plan::guess(scene);
     let steps = steps_within(scene, time_step);
-    let mut ladder =
-        Ladder { gpu, scene, watcher, steps, speed: 1.4 * speed, attempts: Vec::new() };
+    let mut ladder = Ladder {
+        gpu,
+        scene,
+        watcher,
+        steps,
+        speed: 1.4 * speed,
+        floats: scene.floats(),
+        attempts: Vec::new(),
+    };
     let mut rungs = match scene.cells {
         Some(cells) if check => coarser(cells),
         Some(cells) => vec![cells],
-        None => vec![cells_within(scene, spacing)],
+        None => vec![plan::aligned(scene, cells_within(scene, spacing))],
     };
     let finest = if scene.cells.is_some() { rungs[0] } else { scaled(rungs[0], RATIO) };
     if let Some(limit) = ladder.limit_passed(ladder.planned(finest), MAX_WORK) {
@@ -112,7 +123,7 @@ impl Ladder<'_> {
             let error = space.error().max(least) + in_time;
             let next = match scene.cells {
                 Some(_) => rungs.pop(),
-                None if error <= tolerance => None,
+                None if error <= tolerance && space.is_credible() => None,
                 None => self.finer(&run, &space, (tolerance - in_time).max(tolerance / 2.0)),
             };
             let Some(cells) = next else {
@@ -188,7 +199,7 @@ impl Ladder<'_> {
     fn finer(&self, run: &Run, space: &Convergence, goal: f64) -> Option<[usize; 2]> {
         let cells = run.resolution.cells;
         let within = |ratio: f64, work: f64| {
-            Some(scaled(cells, ratio))
+            Some(plan::aligned(self.scene, scaled(cells, ratio)))
                 .filter(|&finer| self.limit_passed(self.planned(finer), work).is_none())
         };
         let Some(gap) = space.last_gap() else { return within(RATIO, MAX_WORK) };
@@ -205,8 +216,13 @@ impl Ladder<'_> {
     /// The steps for these cells.
     fn planned(&self, cells: [usize; 2]) -> Resolution {
         let (scene, speed) = (self.scene, HEADROOM * self.speed);
-        let stable =
-            self.pace(cells).map_or(f64::INFINITY, |pace| pace.step(speed, scene.tolerance));
+        let stable = match (scene.physics, self.pace(cells)) {
+            (_, Some(pace)) => pace.step(speed, scene.tolerance),
+            (Physics::Heat { diffusivity }, _) if self.floats => {
+                MAX_STIFFNESS * scene.tolerance * cell_area(scene, cells) / diffusivity
+            }
+            _ => f64::INFINITY,
+        };
         // Runs that only check given cells may take steps as much longer as their cells are.
         let slack = scene
             .cells
@@ -216,12 +232,9 @@ impl Ladder<'_> {
         Resolution { cells, steps_per_frame: self.steps.max(steps_within(scene, longest)), speed }
     }
 
-    fn pace(&self, [x, y]: [usize; 2]) -> Option<Pace> {
+    fn pace(&self, cells: [usize; 2]) -> Option<Pace> {
         let Physics::Flow { viscosity, .. } = self.scene.physics else { return None };
-        Some(Pace {
-            unit: (self.scene.size.element_product() / (x as f64 * y as f64)).sqrt(),
-            viscosity,
-        })
+        Some(Pace { unit: cell_area(self.scene, cells).sqrt(), viscosity })
     }
 
     fn is_bound_by_cells(&self, run: &Run) -> bool {
@@ -242,7 +255,9 @@ impl Ladder<'_> {
         let solves = if scene.physics.is_flow() { steps } else { 5.0 * steps };
         let fields = if matches!(scene.physics, Physics::Heat { .. }) { 1.0 } else { 2.0 };
         if steps > MAX_STEPS {
-            Some(format!("the limit of {MAX_STEPS} steps; shorten the run, or lengthen time_step"))
+            Some(format!(
+                "the limit of {MAX_STEPS} steps; shorten the run, or lengthen any time_step"
+            ))
         } else if count > MAX_CELLS as f64 || cells[0].max(cells[1]) > MAX_CELLS_ALONG {
             Some(format!(
                 "the limit of {MAX_CELLS} cells, and {MAX_CELLS_ALONG} a side; give fewer `cells`"
@@ -316,6 +331,10 @@ fn steps_within(scene: &Scene, longest: f64) -> usize {
 
 fn cells_within(scene: &Scene, spacing: f64) -> [usize; 2] {
     (scene.size / spacing - 0.25).ceil().min(glam::DVec2::splat(1e9)).as_usizevec2().into()
+}
+
+fn cell_area(scene: &Scene, [x, y]: [usize; 2]) -> f64 {
+    scene.size.element_product() / (x as f64 * y as f64)
 }
 
 fn scaled(cells: [usize; 2], ratio: f64) -> [usize; 2] {

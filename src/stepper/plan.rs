@@ -70,6 +70,21 @@ pub fn guess(scene: &Scene) -> Guess {
     Guess { spacing, time_step, speed: walls.peak }
 }
 
+/// Up to a fifth more cells, if that puts more corners on their edges. It halves a corner's error.
+pub fn aligned(scene: &Scene, cells: [usize; 2]) -> [usize; 2] {
+    let corners = scene.corners();
+    [0, 1].map(|axis| {
+        let off_edges = |&count: &usize| {
+            let places = corners.iter().map(|corner| corner[axis] * count as f64);
+            places.filter(|place| (place - place.round()).abs() > 1e-3).count()
+        };
+        (cells[axis]..)
+            .take((cells[axis] / 5 + 2).min(50))
+            .min_by_key(off_edges)
+            .unwrap_or(cells[axis])
+    })
+}
+
 impl Demand {
     fn of_source(scene: &Scene) -> Self {
         let of = |formula| {

@@ -37,9 +37,10 @@ pub fn in_box(gpu: &Gpu, cells: usize, steps: usize) -> Result<f64> {
     box_error(gpu, 4, PERIODS, cells, steps)
 }
 
-/// The error after one period of short steps, by the cells to a wavelength.
+/// The error after one period of short steps, by the cells to a wavelength. Rounding in f32
+/// takes over beyond five.
 pub fn convergence(gpu: &Gpu) -> Result<Vec<[f64; 2]>> {
-    [4, 5, 6, 8, 10, 12]
+    [4, 5, 6, 7, 8, 10]
         .into_iter()
         .map(|cells| Ok([cells as f64 / 2.0, box_error(gpu, 2, 1.0, cells, 100)?]))
         .collect()

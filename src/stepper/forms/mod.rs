@@ -17,7 +17,7 @@ use nalgebra::{SMatrix, SVector};
 use rayon::prelude::*;
 
 /// What the solid part of a cut cell weighs. It keeps the matrices of slivers invertible in f32.
-const SOLID: f64 = 1e-6;
+const SOLID: f64 = 1e-5;
 
 type Weights = SMatrix<f64, EXACT_POINTS, EXACT_POINTS>;
 

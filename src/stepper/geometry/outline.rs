@@ -7,6 +7,7 @@ use super::{Polygon, edges};
 use crate::error::{Result, refuse};
 use glam::{DVec2, IVec2};
 use image::GrayImage;
+use rayon::prelude::*;
 use std::collections::HashSet;
 
 /// The most vertices of a picture's outlines.
@@ -15,9 +16,11 @@ const MAX_VERTICES: usize = 1_000_000;
 const MARGIN: i32 = 16;
 /// How near a pixel's centre a vertex may come.
 const CLEARANCE: f64 = 0.02;
-/// The widths of the Gaussians along the outline, in pixels: on gentle curves, and near corners.
-const WIDE: f64 = 3.0;
-const NARROW: f64 = 0.8;
+/// The widths of ever wider Gaussians along the outline, in pixels.
+const WIDTHS: [f64; 3] = [0.8, 3.0, 8.0];
+/// For each of the wider two: it is trusted where it moves the outline by less than the first of
+/// these, and not at all beyond the second. It would round a corner off by more.
+const MOVES: [[f64; 2]; 2] = [[0.4, 0.55], [0.25, 0.4]];
 
 /// A dark pixel and the step to a light neighbour. Pixels count from the bottom left.
 type Crossing = (IVec2, IVec2);
@@ -96,28 +99,28 @@ impl Page<'_> {
         };
         let rough: Polygon = crossings.iter().map(|&it| place(it, self.reach(it))).collect();
         let arc = Arc(edges(&rough).map(|(a, b)| a.distance(b)).collect());
-        // Twice the blur less the blur of the blur does not shrink curves.
-        let blurs = |width| {
-            let once = arc.blur(&rough, width);
-            let twice = arc.blur(&once, width);
-            (once, twice)
+        let normal = |curve: &Polygon, at: usize| {
+            let [before, after] = [curve.len() - 1, 1].map(|step| curve[(at + step) % curve.len()]);
+            (after - before).normalize_or_zero().perp()
         };
-        let ((wide, wider), (narrow, narrower)) = (blurs(WIDE), blurs(NARROW));
-        let count = rough.len();
-        let tangent =
-            |curve: &Polygon, at: usize| curve[(at + 1) % count] - curve[(at + count - 1) % count];
-        let bend =
-            |at: usize| (wider[at] - wide[at]).perp_dot(tangent(&wide, at).normalize_or_zero());
+        let mut curve = arc.smoothed(&rough, WIDTHS[0]);
+        for (&width, [least, most]) in WIDTHS[1..].iter().zip(MOVES) {
+            let wider = arc.smoothed(&rough, width);
+            let moved = |at: usize| (wider[at] - curve[at]).dot(normal(&wider, at)).abs();
+            let moves: Vec<f64> = (0..rough.len()).map(moved).collect();
+            // A speck shrinks to nothing along its own outline.
+            let is_speck = arc.0.iter().sum::<f64>() < 8.0 * width;
+            for at in (0..rough.len()).filter(|_| !is_speck) {
+                let nearby = arc.near(at, 2.0 * width).map(|(it, _)| moves[it]).fold(0.0, f64::max);
+                curve[at] =
+                    curve[at].lerp(wider[at], ((most - nearby) / (most - least)).clamp(0.0, 1.0));
+            }
+        }
         let slid = |(at, &crossing): (usize, &Crossing)| {
-            let sharpest =
-                arc.near(at, 2.0 * WIDE).map(|(it, _)| bend(it).abs()).fold(0.0, f64::max);
-            let corner = ((sharpest - 0.25) / 0.2).clamp(0.0, 1.0);
-            let target = (2.0 * wide[at] - wider[at]).lerp(2.0 * narrow[at] - narrower[at], corner);
-            let normal =
-                tangent(&wide, at).lerp(tangent(&narrow, at), corner).normalize_or_zero().perp();
             // Sliding nearly along the outline gains nothing.
-            let facing = normal.dot(crossing.1.as_dvec2());
-            let slide = (target - rough[at]).dot(normal) * facing / facing.powi(2).max(0.05);
+            let facing = normal(&curve, at).dot(crossing.1.as_dvec2());
+            let slide =
+                (curve[at] - rough[at]).dot(normal(&curve, at)) * facing / facing.powi(2).max(0.05);
             let reach = (rough[at] - crossing.0.as_dvec2() - 0.5).length();
             place(crossing, reach + slide) / self.size().as_dvec2()
         };
@@ -143,6 +146,12 @@ impl Arc {
         walk(1).chain(walk(count - 1).skip(1))
     }
 
+    /// Twice the blur less the blur of the blur, which does not shrink curves.
+    fn smoothed(&self, points: &[DVec2], width: f64) -> Polygon {
+        let once = self.blur(points, width);
+        once.iter().zip(self.blur(&once, width)).map(|(once, twice)| 2.0 * once - twice).collect()
+    }
+
     fn blur(&self, points: &[DVec2], width: f64) -> Polygon {
         let count = points.len();
         let mean = |at: usize| {
@@ -154,6 +163,6 @@ impl Arc {
             }
             sum / weights
         };
-        (0..count).map(mean).collect()
+        (0..count).into_par_iter().with_min_len(256).map(mean).collect()
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Condition, Formula, Scene};
 use crate::math::legendre::gauss;
-use crate::stepper::geometry::Ring;
+use crate::stepper::geometry::{self, CORNER_TURN, Ring};
 use glam::DVec2;
 
 /// The pieces that a boundary as long as the domain is sampled in.
@@ -54,6 +54,33 @@ impl Scene {
             }
         }
         points
+    }
+
+    /// The solids' corners that point into the open domain, in fractions of its sides.
+    pub(crate) fn corners(&self) -> Vec<DVec2> {
+        let mut corners = Vec::new();
+        for ring in &self.rings {
+            let sides: Vec<_> = self.edges(ring).map(|(a, b, _)| (a, b - a)).collect();
+            let sharp = geometry::edges(&sides)
+                .filter(|(before, after)| before.1.angle_to(after.1) < -CORNER_TURN);
+            corners.extend(sharp.map(|(_, (corner, _))| corner / self.size));
+        }
+        corners
+    }
+
+    /// Whether some part of the open domain has no boundary that ties `u` down.
+    pub(crate) fn floats(&self) -> bool {
+        let ties = |&(_, boundary): &(DVec2, usize)| match self.conditions[boundary] {
+            Condition::Cooling(rate, _) => rate * self.size.max_element() > 1e-3,
+            ref other => matches!(other, Condition::Given(_)),
+        };
+        let (tied, loose): (Vec<&Ring>, Vec<&Ring>) =
+            self.rings.iter().partition(|ring| ring.iter().any(ties));
+        loose.into_iter().any(|ring| {
+            let outline = self.edges(ring).map(|(a, b, _)| (a, b));
+            let holds = |inner: &&Ring| geometry::encloses(outline.clone(), inner[0].0 * self.size);
+            geometry::signed_area(outline.clone()) > 0.0 && !tied.iter().any(holds)
+        })
     }
 
     pub(crate) fn has_outlet(&self, ring: &Ring) -> bool {

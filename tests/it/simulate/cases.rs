@@ -65,11 +65,11 @@ fn narrow_patches_of_data_give_all_their_heat() {
 
 #[test]
 fn steps_far_longer_than_diffusion_takes_give_the_steady_state() {
-    let long = "equation = 'heat'; size = [1, 1]; end_time = 1e7; material.diffusivity = 1; initial.u = 'step(0.5-x)'";
+    let long = "equation = 'heat'; size = [1, 1]; end_time = 1e6; material.diffusivity = 1; initial.u = 'step(0.5-x)'";
     assert_close(
         &last(&checked(&format!("{long}; {INSULATED}")), "u", &[[0.1, 0.2]]),
         &[0.5],
-        0.01,
+        0.005,
         "insulated",
     );
     let cooled = "boundary = { left = { cooling = 1e12, ambient = 2 }, bottom = 'insulated', top = 'insulated' }";
