@@ -7,11 +7,14 @@ Our time is that of the whole process, with its pictures and fields. The peer's 
 
 import argparse
 import subprocess
+import sys
 import time
 from pathlib import Path
 
 import numpy as np
-from peers import flow_peer
+
+sys.path.insert(0, str(Path(__file__).parent / "peers"))
+import flow_peer
 
 SCENE = Path(__file__).parent.parent / "assets/scenes/cylinder.toml"
 PUBLISHED = {"drag": 3.2274, "lift": 0.9866, "strouhal": 0.3018}

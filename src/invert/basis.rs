@@ -1,5 +1,6 @@
 //! Polynomials and test functions on a grid of cell centres over `[-1, 1]^dims`.
 
+use crate::math::chebyshev;
 use nalgebra::DMatrix;
 
 pub struct Basis {
@@ -105,7 +106,9 @@ impl Basis {
     pub fn polynomials(&self, at: &[f64]) -> Vec<f64> {
         self.powers
             .iter()
-            .map(|powers| powers.iter().zip(at).map(|(&it, &x)| chebyshev(it, x)).product())
+            .map(|powers| {
+                powers.iter().zip(at).map(|(&it, &x)| chebyshev(it, x.clamp(-1.0, 1.0))).product()
+            })
             .collect()
     }
 
@@ -158,10 +161,6 @@ fn along_first_axis(array: Vec<f64>, factors: &DMatrix<f64>) -> Vec<f64> {
 /// An index as one digit for each axis, the fastest first.
 pub fn digits(index: usize, base: usize, dims: usize) -> Vec<usize> {
     (0..dims as u32).map(|axis| index / base.pow(axis) % base).collect()
-}
-
-fn chebyshev(degree: usize, x: f64) -> f64 {
-    (degree as f64 * x.clamp(-1.0, 1.0).acos()).cos()
 }
 
 /// The quadratic B-spline on `[0, 3]`, with its first and second derivatives.

@@ -2,6 +2,7 @@
 
 use crate::error::Result;
 use crate::gpu::{Buffer, Gpu, Kernel, Program, Sharing, Table, wgsl};
+use nalgebra::{Dim, Matrix, RawStorage};
 use std::cmp::Reverse;
 use std::ops::Range;
 
@@ -31,8 +32,21 @@ pub struct Stored {
     pub lower: bool,
 }
 
+/// Each slot of a run by itself.
+pub fn singly(slots: Slots) -> impl Iterator<Item = Slots> {
+    slots.map(|slot| slot..slot + 1)
+}
+
 impl Stored {
-    /// Appends a matrix of this many rows and columns of numbers to a table's blocks.
+    /// Appends a matrix to a table's blocks.
+    pub fn of<R: Dim, C: Dim, S: RawStorage<f64, R, C>>(
+        blocks: &mut Vec<[f32; 16]>,
+        matrix: &Matrix<f64, R, C, S>,
+    ) -> Self {
+        Self::append(blocks, matrix.shape(), |row, column| matrix[(row, column)])
+    }
+
+    /// The same for any entries, in this many rows and columns of numbers.
     pub fn append(
         blocks: &mut Vec<[f32; 16]>,
         (rows, columns): (usize, usize),

@@ -11,7 +11,7 @@ mod ridge;
 mod sum;
 
 pub use adam::Adam;
-pub use batch::{Batch, Job, OTHER, Slots, Stored, Vector};
+pub use batch::{Batch, Job, OTHER, Slots, Stored, Vector, singly};
 pub use cholesky::{Factors, Shift};
 pub use chunk::Chunk;
 pub use dissection::{Dissection, Patchwork};

@@ -1,8 +1,8 @@
 //! Running a scene, and its result.
 
+use super::control::{self, Attempt, Outcome};
 use super::flow::pressure;
 use super::frames::Frames;
-use super::ladder::{self, Attempt, Outcome};
 use super::run::{Run, Stage};
 use super::scene::{Physics, Scene};
 use super::space::Space;
@@ -83,7 +83,7 @@ pub fn simulate_with(
 ) -> Result<Simulation> {
     let start = Instant::now();
     let Outcome { mut run, error, least_error, attempts } =
-        ladder::climb(gpu, scene, options.check, watcher)?;
+        control::climb(gpu, scene, options.check, watcher)?;
     let steps = scene.stops() * run.resolution.steps_per_frame;
     let mut forces = Vec::new();
     if let Physics::Flow { viscosity, density } = scene.physics {

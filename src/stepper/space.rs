@@ -3,7 +3,7 @@
 use super::basis::{Row, SITES, Square};
 use super::forms::{Cut, Root};
 use super::geometry::SIDES;
-use super::mesh::Mesh;
+use super::mesh::{Element, Mesh};
 use super::scene::Scene;
 use crate::error::Result;
 use crate::gpu::{Buffer, Gpu, Kernel, Program, wgsl};
@@ -129,13 +129,10 @@ impl<'a> Space<'a> {
         data: Option<(&Vector, &[Option<u32>])>,
     ) -> Result<Operator> {
         let mut blocks = Vec::new();
-        let store = |root: Option<&Root>| {
-            root.map(|it| {
-                Stored::append(&mut blocks, it.triangle.shape(), |i, j| it.triangle[(i, j)]).start
-            })
-        };
+        let store =
+            |root: Option<&Root>| root.map(|it| Stored::of(&mut blocks, &it.triangle).start);
         let starts: Vec<_> = roots.into_iter().map(store).collect();
-        let item = |(index, element): (usize, &super::mesh::Element)| {
+        let item = |(index, element): (usize, &Element)| {
             let slot = data.and_then(|(_, slots)| slots[index]).unwrap_or(u32::MAX);
             Some([index as u32, starts[element.shape]? as u32, slot, 0])
         };

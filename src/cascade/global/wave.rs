@@ -169,7 +169,9 @@ impl Wave {
                 .iter()
                 .filter(|(key, _)| key.role == Role::Phase && key.power(RADIUS) == 0);
             let product = |key: &Key| {
-                (0..4).map(|axis| chebyshev(at[axis], key.power(axis))).product::<f64>()
+                (0..4)
+                    .map(|axis| crate::math::chebyshev(key.power(axis) as usize, at[axis]))
+                    .product::<f64>()
             };
             squares.sum::<f64>().sqrt() + terms.map(|(key, size)| size * product(key)).sum::<f64>()
         };
@@ -177,10 +179,6 @@ impl Wave {
             |axis: usize| std::array::from_fn(|it| at[it] + if it == axis { 1e-7 } else { 0.0 });
         (value(at), std::array::from_fn(|axis| (value(&moved(axis)) - value(at)) / 1e-7))
     }
-}
-
-fn chebyshev(x: f64, degree: u32) -> f64 {
-    (0..degree).fold((x, 1.0), |(lower, upper), _| (upper, 2.0 * x * upper - lower)).1
 }
 
 /// The real numbers in some waves.

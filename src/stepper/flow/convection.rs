@@ -1,13 +1,9 @@
-//! The terms of the momentum equation that are taken explicitly.
+//! Convection, which is taken explicitly.
 
-use super::forms::body_force;
 use crate::error::Result;
 use crate::gpu::{Buffer, Kernel, Program, wgsl};
 use crate::math::legendre::gauss;
-use crate::ops::{Batch, Job, OTHER, Slots, Vector};
-use crate::stepper::basis::SITES;
-use crate::stepper::data::{Projection, singly, store};
-use crate::stepper::scene::{Condition, Formula};
+use crate::stepper::scene::Condition;
 use crate::stepper::space::{Space, Sums};
 
 /// See `shaders/stepper/convection.wgsl`.
@@ -84,55 +80,5 @@ impl Convection {
     pub fn speed(&self, space: &Space) -> Result<f64> {
         let speeds = space.gpu.download(&self.speeds)?;
         Ok(speeds.into_iter().map(f32::abs).max_by(f32::total_cmp).unwrap_or(0.0).into())
-    }
-}
-
-/// The scene's force on the fluid.
-pub struct BodyForce {
-    projection: Projection,
-    products: Batch,
-    pub varies_in_time: bool,
-}
-
-impl BodyForce {
-    /// `scale` times its load goes to each element's `shares`. The pressure's is added to them.
-    pub fn new(
-        space: &Space,
-        scale: f64,
-        shares: &[u32],
-        for_pressure: bool,
-    ) -> Result<Option<Self>> {
-        let Space { gpu, scene, mesh, .. } = *space;
-        if scene.source.is_empty() {
-            return Ok(None);
-        }
-        let varies_in_time = scene.source.iter().any(Formula::varies_in_time);
-        let projection = Projection::new(space, &scene.source, !varies_in_time)?;
-        let mut blocks = Vec::new();
-        let stored: Vec<_> = space
-            .cuts
-            .iter()
-            .map(|cut| store(&mut blocks, &(scale * body_force(cut, for_pressure))))
-            .collect();
-        let job = |(index, shares): (usize, &[u32])| {
-            let parts = [0, 1].map(|part| projection.slots(part, index));
-            let other = |slots: Slots| singly(OTHER + slots.start..OTHER + slots.end);
-            Job {
-                matrix: stored[mesh.elements[index].shape],
-                inputs: parts.into_iter().flat_map(other).collect(),
-                results: shares
-                    .iter()
-                    .map(|&slot| (slot, slot..slot + u32::from(for_pressure)))
-                    .collect(),
-            }
-        };
-        let jobs: Vec<Job> = shares.chunks(SITES).enumerate().map(job).collect();
-        let products = Batch::new(gpu, &gpu.table(&blocks)?, &jobs, false);
-        Ok(Some(Self { projection, products, varies_in_time }))
-    }
-
-    pub fn record(&self, program: &mut Program, time: &Kernel, loads: &Vector) -> Result<()> {
-        self.projection.record(program, time)?;
-        self.products.record(program, loads, Some(&self.projection.local))
     }
 }

@@ -2,17 +2,18 @@
 //!
 //! That is the weak residual, which is far more accurate than stresses read off the field.
 
+use super::body_force::Uniform;
 use super::forms::{Account, chains};
 use crate::error::Result;
 use crate::gpu::{Buffer, Kernel, Program, wgsl};
-use crate::ops::{Batch, Job, OTHER, Vector};
+use crate::ops::{Batch, Job, OTHER, Stored, Vector, singly};
 use crate::stepper::basis::{self, Coefficients, FUNCTIONS, SITES};
-use crate::stepper::data::{Clock, WallData, singly, store};
-use crate::stepper::forms::Root;
+use crate::stepper::data::{Clock, WallData};
+use crate::stepper::forms::{Root, WallRule};
 use crate::stepper::geometry::SIDES;
 use crate::stepper::scene::Scene;
 use crate::stepper::space::Space;
-use glam::DVec2;
+use glam::{DMat2, DVec2};
 use nalgebra::DMatrix;
 use std::collections::BTreeMap;
 
@@ -75,7 +76,7 @@ impl Ledger {
         let Space { gpu, mesh, .. } = *space;
         let (mut blocks, mut jobs) = (Vec::new(), Vec::new());
         let stored: Vec<_> =
-            roots.iter().map(|root| store(&mut blocks, &after_correction(root))).collect();
+            roots.iter().map(|root| Stored::of(&mut blocks, &after_correction(root))).collect();
         let mut firsts = vec![walls.first_spare];
         for entries in accounts.0.values() {
             let first = firsts[firsts.len() - 1];
@@ -148,53 +149,90 @@ fn after_correction(root: &Root) -> DMatrix<f64> {
 
 impl Reactions {
     /// For each obstacle, its force over the density at each step, given each frame's pressure.
-    ///
-    /// A closed ring's reactions leave out the level of its pressure. That matters where obstacles
-    /// share a ring, and there it is taken from the frames.
     pub fn forces(
         &self,
         space: &Space,
         pressures: &[&Coefficients],
         steps: usize,
     ) -> Vec<Vec<DVec2>> {
-        let Space { scene, mesh, .. } = *space;
-        let booked = |boundary| self.0.get(&Account::Force(boundary)).cloned();
-        let mut forces: Vec<_> = (SIDES..scene.conditions.len())
-            .map(|it| booked(it).unwrap_or_else(|| vec![DVec2::ZERO; steps]))
+        let (scene, uniform) = (space.scene, Uniform::of(space.scene));
+        let booked = |boundary| {
+            self.0
+                .get(&Account::Force(boundary))
+                .cloned()
+                .unwrap_or_else(|| vec![DVec2::ZERO; steps])
+        };
+        let mut forces: Vec<_> = (SIDES..scene.conditions.len()).map(booked).collect();
+        let pulls: Vec<_> = (1..=steps)
+            .map(|step| uniform.at(scene.end_time * step as f64 / steps as f64))
             .collect();
-        let mut middles: BTreeMap<usize, Vec<_>> = BTreeMap::new();
-        for (index, element) in mesh.elements.iter().enumerate() {
-            for chain in chains(space.cut_of(index)) {
-                let points: Vec<_> = chain.iter().flat_map(|wall| &wall.points).collect();
-                let length: f64 = points.iter().map(|point| point.weight).sum();
-                if self.0.contains_key(&Account::Level(chain[0].wall.ring)) {
-                    let mean: basis::Row = points
-                        .iter()
-                        .map(|it| it.weight / length * basis::functions(it.at, [0, 0]))
-                        .sum();
-                    middles.entry(chain[0].wall.ring).or_default().push((mean, &element.sites));
+        let mut levels = self.missing_levels(space, pressures, &uniform);
+        for (index, ring) in scene.rings.iter().enumerate() {
+            // The integrals of each obstacle's normal, and of that times the distance from the origin.
+            let mut surfaces = BTreeMap::new();
+            for (a, b, boundary) in scene.edges(ring).filter(|it| it.2 >= SIDES) {
+                let (normal, reach) = ((a - b).perp(), (a + b) / 2.0 - uniform.origin);
+                let (area, moment) =
+                    surfaces.entry(boundary - SIDES).or_insert((DVec2::ZERO, DMat2::ZERO));
+                *area += normal;
+                *moment += DMat2::from_cols(reach.x * normal, reach.y * normal);
+            }
+            let levels = levels.remove(&index).unwrap_or_default();
+            for (obstacle, (area, moment)) in surfaces {
+                for (step, force) in forces[obstacle].iter_mut().enumerate() {
+                    *force += moment * pulls[step] + levels.get(step).unwrap_or(&0.0) * area;
                 }
             }
         }
-        for (ring, means) in middles {
-            let sum = |pressure: &&Coefficients| {
-                means.iter().map(|(mean, sites)| mean.dot(&basis::gather(pressure, sites))).sum()
-            };
-            let sums: Vec<f64> = pressures.iter().map(sum).collect();
-            let mut normals: BTreeMap<usize, DVec2> = BTreeMap::new();
-            for (a, b, boundary) in scene.edges(&scene.rings[ring]).filter(|it| it.2 >= SIDES) {
-                *normals.entry(boundary - SIDES).or_default() += (a - b).perp();
-            }
-            for (step, booked) in self.0[&Account::Level(ring)].iter().enumerate() {
-                let place = ((step + 1) * (sums.len() - 1)) as f64 / steps as f64;
-                let frame = (place as usize).min(sums.len() - 2);
-                let sum = sums[frame] + (place - frame as f64) * (sums[frame + 1] - sums[frame]);
-                let missing = (sum - booked.x / mesh.unit()) / means.len() as f64;
-                normals
-                    .iter()
-                    .for_each(|(&obstacle, &normal)| forces[obstacle][step] += missing * normal);
+        forces
+    }
+
+    /// For some rings, the pressure that their reactions lack at each step.
+    ///
+    /// A closed ring's reactions leave out the level of its pressure. That matters where obstacles
+    /// share a ring, and there it is taken from the frames.
+    fn missing_levels(
+        &self,
+        space: &Space,
+        pressures: &[&Coefficients],
+        uniform: &Uniform,
+    ) -> BTreeMap<usize, Vec<f64>> {
+        let Space { scene, mesh, .. } = *space;
+        let stops = pressures.len() - 1;
+        // Each ring's chains, and the sum of their mean pressures in each frame, less the potential.
+        let mut sums: BTreeMap<usize, (f64, Vec<f64>)> = BTreeMap::new();
+        for (index, element) in mesh.elements.iter().enumerate() {
+            let shared =
+                |chain: &&[WallRule]| self.0.contains_key(&Account::Level(chain[0].wall.ring));
+            for chain in chains(space.cut_of(index)).filter(shared) {
+                let points = || chain.iter().flat_map(|wall| &wall.points);
+                let length: f64 = points().map(|point| point.weight).sum();
+                let mean: basis::Row =
+                    points().map(|it| it.weight / length * basis::functions(it.at, [0, 0])).sum();
+                let reach = mesh
+                    .position(index, points().map(|it| it.weight / length * it.at).sum())
+                    - uniform.origin;
+                let (count, sums) =
+                    sums.entry(chain[0].wall.ring).or_insert_with(|| (0.0, vec![0.0; stops + 1]));
+                *count += 1.0;
+                for (stop, sum) in sums.iter_mut().enumerate() {
+                    let potential =
+                        uniform.at(scene.end_time * stop as f64 / stops as f64).dot(reach);
+                    *sum += mean.dot(&basis::gather(pressures[stop], &element.sites)) - potential;
+                }
             }
         }
-        forces
+        let of_ring = |(ring, (count, sums)): (usize, (f64, Vec<f64>))| {
+            let booked = &self.0[&Account::Level(ring)];
+            let missing = |(sum, step): (&DVec2, usize)| {
+                let place = (step * stops) as f64 / booked.len() as f64;
+                let stop = (place as usize).min(stops - 1);
+                (sums[stop] + (place - stop as f64) * (sums[stop + 1] - sums[stop])
+                    - sum.x / mesh.unit())
+                    / count
+            };
+            (ring, booked.iter().zip(1..).map(missing).collect())
+        };
+        sums.into_iter().map(of_ring).collect()
     }
 }

@@ -1,6 +1,6 @@
 //! An element's matrices for a stream function, whose velocity is `(psi_y, -psi_x)`.
 
-use crate::stepper::basis::{self, FUNCTIONS, Row, Square};
+use crate::stepper::basis::{FUNCTIONS, Row, Square};
 use crate::stepper::forms::{Constraint, Cut, Root, Trace, WallRule, nitsche};
 use crate::stepper::mesh::Wall;
 use crate::stepper::scene::Condition;
@@ -53,6 +53,8 @@ pub fn stiffness(
     let [pointwise, net] =
         [POINTWISE, NET].map(|[viscous, inertial]| viscous + inertial / viscosity);
 
+    // Along a cell's edge the basis can meet the wall exactly.
+    let pointwise = if cut.shape.is_whole() { net } else { pointwise };
     let mut accounts = Vec::new();
     let mut book = |account: Account, amount: DVec2| {
         if !booked(account) {
@@ -98,26 +100,21 @@ pub fn stiffness(
     (Root::constrained(&volume, &constraints, cut.samples(), 4 * accounts.len()), accounts)
 }
 
-/// The kinetic energy, with wavenumbers of `k` a cell made heavier by `(k / cutoff)^6`.
+/// The kinetic energy, with ripples made heavier from a wavenumber of `cutoff` a cell on.
 ///
 /// The finest ripples of the basis would limit the step, and they are not convected accurately
 /// anyway. Slowing them leaves steady flow as it is, and the rest to the order of the basis.
 pub fn inertia(cut: &Cut, cutoff: f64) -> Root {
-    let [value, slope, third, fourth] = [0, 1, 3, 4].map(basis::gram);
-    let [per_x, per_y] = cut.stretch.recip().to_array().map(|it| it * it);
-    let ripples = basis::pairs(|x, y| {
-        per_x * (fourth[x] * value[y] + slope[x] * third[y])
-            + per_y * (value[x] * fourth[y] + third[x] * slope[y])
-    });
-    Root::of(&(cut.gradient() + ripples / cutoff.powi(6)))
+    let ripples = |order: usize| {
+        let [x, y] = (cut.stretch / cutoff).powf(2.0 * order as f64).into();
+        x * (cut.squared([order + 1, 0]) + cut.squared([order, 1]))
+            + y * (cut.squared([0, order + 1]) + cut.squared([1, order]))
+    };
+    // The sharper term alone would spare the cubics, which can be too fast as well.
+    Root::of(&(cut.gradient() + 0.1 * ripples(3) + 1.5 * ripples(4)))
 }
 
-/// From the polynomials of a force's two parts to their load, tested with curls or gradients.
-pub fn body_force(cut: &Cut, for_pressure: bool) -> DMatrix<f64> {
-    let [by_x, by_y] = [[1, 0], [0, 1]].map(|test| cut.volume(test, [0, 0]));
-    side_by_side(if for_pressure { [by_x, by_y] } else { [by_y, -by_x] })
-}
-
+/// The matrix for two fields on an element, from that for each.
 pub fn side_by_side(parts: [Square; 2]) -> DMatrix<f64> {
     DMatrix::from_iterator(FUNCTIONS, 2 * FUNCTIONS, parts.iter().flatten().copied())
 }

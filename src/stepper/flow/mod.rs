@@ -5,6 +5,7 @@
 //!
 //! [`Mesh::unit`]: super::mesh::Mesh::unit
 
+mod body_force;
 mod convection;
 mod forces;
 mod forms;
@@ -19,12 +20,14 @@ use super::data::{Clock, WallData};
 use super::forms::Root;
 
 use super::run::{Frame, Stepper};
+use super::scene::Condition;
 use super::space::{FIRST_LOAD, Onto, Solver, Space};
 use crate::error::{Result, refuse};
 use crate::gpu::{Program, wgsl};
 use crate::ops::Vector;
 use crate::progress::Progress;
-use convection::{BodyForce, Convection};
+use body_force::BodyForce;
+use convection::Convection;
 use forces::{Accounts, LEDGER_ROWS, Ledger};
 use rayon::prelude::*;
 
@@ -143,15 +146,16 @@ impl<'a> Flow<'a> {
             speed: 0.0,
         };
         start.run()?;
-        if flow.is_stable()? {
+        flow.speed = flow.convection.speed(space)?;
+        if flow.speed <= speed_limit {
             start.repeat(STARTING_ROUNDS - 1, Progress::SILENT)?;
         }
         Ok(flow)
     }
 
     fn is_stable(&mut self) -> Result<bool> {
-        self.speed =
-            std::cmp::max_by(self.speed, self.convection.speed(self.space)?, f64::total_cmp);
+        // A speed that leaps up tells of a blow-up, not of the flow.
+        self.speed = self.speed.max(self.convection.speed(self.space)?.min(2.0 * self.speed_limit));
         Ok(self.speed <= self.speed_limit)
     }
 
@@ -171,8 +175,7 @@ fn settle(space: &Space, round: &Program, solver: &Solver) -> Result<()> {
             break;
         }
     }
-    let driven_freely =
-        space.scene.conditions.iter().all(|it| !matches!(it, super::scene::Condition::Given(_)));
+    let driven_freely = space.scene.conditions.iter().all(|it| !matches!(it, Condition::Given(_)));
     if driven_freely && changes[changes.len() - 1] > 0.1 * changes[0] {
         refuse!(
             "source.force: no wall holds the fluid back, so there is no Stokes flow to start from; add one"

@@ -4,8 +4,8 @@
 //!
 //! [`Mesh::unit`]: crate::stepper::mesh::Mesh::unit
 
-/// The cells that flow may cross in a step, without slowed ripples and with them. Up to 0.22 is
-/// stable, but costs more in cells than it saves in steps.
+/// The cells that flow may cross in a step, without slowed ripples and with them. More would cost
+/// more in cells than it saves in steps.
 const COURANT: [f64; 2] = [0.06, 0.14];
 /// The cutoff of [`inertia`] times the Courant number. No wave then turns by more than 0.6 in a
 /// step, and the step is stable up to 0.63.

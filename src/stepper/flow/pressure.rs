@@ -1,13 +1,15 @@
 //! The pressure, as the potential of what the other terms of the momentum equation leave over.
 
-use super::convection::{BodyForce, Convection};
+use super::body_force::BodyForce;
+use super::convection::Convection;
 use super::forms::{side_by_side, velocity, velocity_slope};
 use crate::error::Result;
 use crate::gpu::Program;
 use crate::ops::{Batch, Job, OTHER, Stored};
 use crate::stepper::basis::{self, Coefficients, Row, SITES, Square};
-use crate::stepper::data::{Clock, store};
+use crate::stepper::data::Clock;
 use crate::stepper::forms::Cut;
+use crate::stepper::mesh::Element;
 use crate::stepper::run::Frame;
 use crate::stepper::scene::Condition;
 use crate::stepper::space::Space;
@@ -22,8 +24,9 @@ pub fn solve(space: &Space, viscosity: f64, frames: &mut [Frame]) -> Result<()> 
     let matrices: Vec<_> =
         space.cuts.par_iter().map(|cut| on_walls(cut, viscosity, mesh.unit())).collect();
     let mut blocks = Vec::new();
-    let stored: Vec<Stored> = matrices.iter().map(|matrix| store(&mut blocks, matrix)).collect();
-    let job = |(element, shares): (&crate::stepper::mesh::Element, &[u32])| {
+    let stored: Vec<Stored> =
+        matrices.iter().map(|matrix| Stored::of(&mut blocks, matrix)).collect();
+    let job = |(element, shares): (&Element, &[u32])| {
         let slots = [OTHER, OTHER + mesh.sites as u32]
             .map(|first| element.sites.map(|site| first + site..first + site + 1));
         let matrix = stored[element.shape];

@@ -26,7 +26,8 @@ pub struct Cut<'a> {
     pub shape: &'a Shape,
     pub stretch: DVec2,
     pub walls: Vec<WallRule<'a>>,
-    weights: Weights,
+    /// Over the open part, and over the whole cell.
+    weights: [Weights; 2],
 }
 
 impl<'a> Cut<'a> {
@@ -40,11 +41,7 @@ impl<'a> Cut<'a> {
             shape,
             stretch,
             walls: WallRule::all(shape, mesh, &scene.conditions),
-            weights: if shape.is_whole() {
-                whole
-            } else {
-                (1.0 - SOLID) * shape.weights() + SOLID * whole
-            },
+            weights: [if shape.is_whole() { whole } else { shape.weights() }, whole],
         };
         mesh.shapes.par_iter().map(cut).collect()
     }
@@ -65,6 +62,10 @@ impl<'a> Cut<'a> {
 
     /// The integrals of one derivative of the functions, by row, times another, by column.
     pub fn volume(&self, test: [usize; 2], trial: [usize; 2]) -> Square {
+        self.integrals(self.weights[0], test, trial)
+    }
+
+    fn integrals(&self, weights: Weights, test: [usize; 2], trial: [usize; 2]) -> Square {
         let [across, up] = [0, 1].map(|axis| {
             let mut products = SMatrix::<f64, EXACT_POINTS, 36>::zeros();
             for (point, &(s, _)) in gauss(EXACT_POINTS).iter().enumerate() {
@@ -74,12 +75,14 @@ impl<'a> Cut<'a> {
             products
         });
         let pairs =
-            across.transpose() * self.weights * up * (self.per_unit(test) * self.per_unit(trial));
+            across.transpose() * weights * up * (self.per_unit(test) * self.per_unit(trial));
         basis::pairs(|(i, k), (j, l)| pairs[(6 * i + k, 6 * j + l)])
     }
 
-    fn squared(&self, derivative: [usize; 2]) -> Square {
-        self.volume(derivative, derivative)
+    /// The same for one derivative with itself, with a little of the solid part.
+    pub fn squared(&self, derivative: [usize; 2]) -> Square {
+        let [open, whole] = self.weights;
+        self.integrals((1.0 - SOLID) * open + SOLID * whole, derivative, derivative)
     }
 
     pub fn mass(&self) -> Square {

@@ -16,11 +16,12 @@ const MAX_VERTICES: usize = 1_000_000;
 const MARGIN: i32 = 16;
 /// How near a pixel's centre a vertex may come.
 const CLEARANCE: f64 = 0.02;
-/// The widths of ever wider Gaussians along the outline, in pixels.
-const WIDTHS: [f64; 3] = [0.8, 3.0, 8.0];
-/// For each of the wider two: it is trusted where it moves the outline by less than the first of
-/// these, and not at all beyond the second. It would round a corner off by more.
-const MOVES: [[f64; 2]; 2] = [[0.4, 0.55], [0.25, 0.4]];
+/// The widths of the Gaussians along the outline, in pixels: near corners, and on gentle curves.
+const NARROW: f64 = 0.8;
+const WIDE: f64 = 3.0;
+/// The wide one is trusted where it moves the outline by less than the first of these, and not at
+/// all beyond the second. It would round a corner off by more.
+const MOVES: [f64; 2] = [0.4, 0.55];
 
 /// A dark pixel and the step to a light neighbour. Pixels count from the bottom left.
 type Crossing = (IVec2, IVec2);
@@ -103,18 +104,15 @@ impl Page<'_> {
             let [before, after] = [curve.len() - 1, 1].map(|step| curve[(at + step) % curve.len()]);
             (after - before).normalize_or_zero().perp()
         };
-        let mut curve = arc.smoothed(&rough, WIDTHS[0]);
-        for (&width, [least, most]) in WIDTHS[1..].iter().zip(MOVES) {
-            let wider = arc.smoothed(&rough, width);
-            let moved = |at: usize| (wider[at] - curve[at]).dot(normal(&wider, at)).abs();
-            let moves: Vec<f64> = (0..rough.len()).map(moved).collect();
-            // A speck shrinks to nothing along its own outline.
-            let is_speck = arc.0.iter().sum::<f64>() < 8.0 * width;
-            for at in (0..rough.len()).filter(|_| !is_speck) {
-                let nearby = arc.near(at, 2.0 * width).map(|(it, _)| moves[it]).fold(0.0, f64::max);
-                curve[at] =
-                    curve[at].lerp(wider[at], ((most - nearby) / (most - least)).clamp(0.0, 1.0));
-            }
+        let (mut curve, wide) = (arc.smoothed(&rough, NARROW), arc.smoothed(&rough, WIDE));
+        let moved = |at: usize| (wide[at] - curve[at]).dot(normal(&wide, at)).abs();
+        let moves: Vec<f64> = (0..rough.len()).map(moved).collect();
+        // A speck would shrink to nothing.
+        let is_speck = arc.0.iter().sum::<f64>() < 12.0 * WIDE;
+        for at in (0..rough.len()).filter(|_| !is_speck) {
+            let nearby = arc.near(at, 2.0 * WIDE).map(|(it, _)| moves[it]).fold(0.0, f64::max);
+            let trust = (MOVES[1] - nearby) / (MOVES[1] - MOVES[0]);
+            curve[at] = curve[at].lerp(wide[at], trust.clamp(0.0, 1.0));
         }
         let slid = |(at, &crossing): (usize, &Crossing)| {
             // Sliding nearly along the outline gains nothing.

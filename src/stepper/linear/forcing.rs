@@ -3,9 +3,9 @@
 use super::forms;
 use crate::error::Result;
 use crate::gpu::{Kernel, Program};
-use crate::ops::{Batch, Job, OTHER, Slots};
+use crate::ops::{Batch, Job, OTHER, Slots, Stored, singly};
 use crate::stepper::basis::SITES;
-use crate::stepper::data::{Projection, WallData, signal, singly, store};
+use crate::stepper::data::{Projection, WallData, signal};
 use crate::stepper::forms::Root;
 use crate::stepper::space::{FIRST_LOAD, Onto, Operator, Space, Sums};
 
@@ -35,7 +35,7 @@ impl Forcing {
             (WallData::new(space, roots, 0)?, space.loads(), Vec::new());
         let matrices = space.cuts.iter().map(|cut| forms::inflow(cut, scales[1]));
         let stored: Vec<_> =
-            matrices.map(|matrix| matrix.map(|it| store(&mut blocks, &it))).collect();
+            matrices.map(|matrix| matrix.map(|it| Stored::of(&mut blocks, &it))).collect();
         let job = |(index, samples): (usize, &Slots)| {
             let added = |slot: u32| (slot, slot..slot + scene.source.len() as u32);
             Some(Job {

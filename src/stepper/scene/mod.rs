@@ -207,6 +207,10 @@ impl Formula {
         self.expression.evaluate(&[point.x, point.y, time])
     }
 
+    pub fn varies_in_space(&self) -> bool {
+        self.expression.uses(0) || self.expression.uses(1)
+    }
+
     pub fn varies_in_time(&self) -> bool {
         self.expression.uses(2)
     }

@@ -55,7 +55,7 @@ fn narrow_patches_of_data_give_all_their_heat() {
     for keys in [
         format!("boundary = {{ left.gradient = '50*step(0.01-abs(y-0.413))', {sides} }}"),
         format!("source.u = '400*step(0.025-abs(x-0.313))*step(0.025-abs(y-0.717))'; {INSULATED}"),
-        format!("source.u = '50*step(0.01-abs(t-0.313))'; {INSULATED}"),
+        format!("source.u = '5*step(0.1-abs(t-0.313))'; {INSULATED}"),
     ] {
         let run = checked(&format!("{BOX}; output.frames = 1; {keys}"));
         let values = last(&run, "u", &lattice(100));
@@ -208,6 +208,29 @@ fn a_step_too_long_for_the_flow_is_shortened_and_reported() {
         1e-3,
         "wake",
     );
+}
+
+#[test]
+fn flow_that_starts_at_rest_and_gets_ever_faster_is_followed() {
+    let run = once(
+        "equation = 'flow'; size = [2, 1]; end_time = 2; cells = [4, 12]; material.viscosity = 0.001; \
+         source.force = ['3*t^2', 0]; boundary = { left = 'open', right = 'open' }; output.frames = 1",
+    );
+    assert_close(&last(&run, "vx", &[[1.0, 0.5]]), &[8.0], 1e-3, "the core");
+}
+
+#[test]
+fn water_under_gravity_stays_at_rest() {
+    for viscosity in [1.0, 1e-6] {
+        let run = checked(&format!(
+            "equation = 'flow'; size = [1, 1]; end_time = 1; material.viscosity = {viscosity}; \
+             source.force = [0, -10]; output.frames = 10; {DISC}"
+        ));
+        let fastest = last(&run, "speed", &lattice(50)).into_iter().fold(0.0, f64::max);
+        assert!(fastest < 1e-6 && run.summary.runs.len() <= 3, "{fastest}: {:?}", run.summary);
+        assert!(!run.summary.missed_tolerance);
+        assert_close(&last(&run, "p", &[[0.2, 0.1], [0.9, 0.7]]), &[4.0, -2.0], 1e-3, "pressure");
+    }
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! A first guess at the cells and steps that a scene needs, from its data and its geometry.
 
-use super::geometry::Ring;
-use super::scene::{Formula, Physics, Scene};
 use super::spectrum::Spectrum;
+use crate::stepper::geometry::Ring;
+use crate::stepper::scene::{Formula, Physics, Scene};
 use glam::DVec2;
 use std::f64::consts::{PI, TAU};
 

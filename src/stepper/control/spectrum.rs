@@ -1,8 +1,8 @@
 //! The multiwavelet transform of an expression, which tells what each level of cells would lose of it.
 
-use super::basis::{ORDER, TwoScale};
-use super::scene::{Formula, Scene, WallPoint};
 use crate::math::legendre::{gauss, orthonormal};
+use crate::stepper::basis::{ORDER, TwoScale};
+use crate::stepper::scene::{Formula, Scene, WallPoint};
 use glam::DVec2;
 use rayon::prelude::*;
 
