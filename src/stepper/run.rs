@@ -59,7 +59,7 @@ pub type Watcher<'a> = &'a dyn Fn(&Stage);
 
 impl Run {
     pub fn new(gpu: &Gpu, scene: &Scene, resolution: Resolution, watcher: Watcher) -> Result<Self> {
-        let mesh = Mesh::new(scene, resolution.cells);
+        let mesh = Mesh::new(scene, resolution.cells)?;
         let space = Space::new(gpu, scene, &mesh);
         let steps = scene.stops() * resolution.steps_per_frame;
         let time_step = scene.end_time / steps as f64;

@@ -9,8 +9,8 @@ mod front;
 mod levels;
 
 use super::{Batch, Job, Slots, Stored, Vector};
-use crate::error::{Error, Result, refuse};
-use crate::gpu::{Gpu, MAX_BUFFER_BYTES, Program};
+use crate::error::{Result, refuse};
+use crate::gpu::{Gpu, MAX_BUFFER_BYTES, Program, Table};
 use faer::Mat;
 use front::Recipe;
 use rayon::prelude::*;
@@ -55,7 +55,7 @@ struct Front {
 
 /// A level's products on the way up, which await the slots of the level above.
 struct Pending {
-    table: crate::gpu::Table,
+    table: Table,
     jobs: Vec<Job>,
 }
 
@@ -179,7 +179,7 @@ fn allot(
     let mut lengths = vec![0; recipe.sites];
     recipe.parts.iter().flat_map(|(_, places)| places).for_each(|&at| lengths[at] += 1);
     if lengths.iter().any(|&length| length > u8::MAX.into()) {
-        return Err(Error::Input("over 255 passages meet at one node; use more cells".into()));
+        refuse!("over 255 elements meet at one node; use more cells");
     }
     let mut runs: Vec<Slots> = Vec::new();
     for length in lengths {

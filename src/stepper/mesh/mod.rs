@@ -11,9 +11,14 @@ pub use shape::{Corner, EXACT_POINTS, Piece, Shape, Wall, edge_rule};
 use super::basis::SITES;
 use super::geometry;
 use super::scene::Scene;
+use crate::error::{Result, refuse};
 use glam::DVec2;
 use std::collections::HashMap;
 use std::ops::Range;
+
+/// Each shape has matrices of its own, and the elements of a cell share dense factors.
+const MAX_SHAPES: usize = 40_000;
+const MAX_IN_CELL: usize = 60;
 
 /// A connected open part of a cell.
 pub struct Element {
@@ -42,7 +47,7 @@ pub struct Mesh {
 }
 
 impl Mesh {
-    pub fn new(scene: &Scene, cells: [usize; 2]) -> Self {
+    pub fn new(scene: &Scene, cells: [usize; 2]) -> Result<Self> {
         let spacing = scene.size / DVec2::new(cells[0] as f64, cells[1] as f64);
         let (elements, shapes, slack) = (Vec::new(), Vec::new(), 1.001 * scene.slack());
         let mut mesh =
@@ -62,10 +67,18 @@ impl Mesh {
                     mesh.elements.push(Element { cell: [x, y], sites: [0; SITES], shape, body: 0 });
                 }
                 mesh.firsts.push(mesh.elements.len());
+                if mesh.shapes.len() > MAX_SHAPES || mesh.in_cell([x, y]).len() > MAX_IN_CELL {
+                    refuse!(
+                        "obstacle: on {} x {} cells the solids pass the limit of {MAX_SHAPES} cut cells, or of \
+                         {MAX_IN_CELL} separate gaps in one; remove specks and dithering, or give other `cells`",
+                        cells[0],
+                        cells[1]
+                    );
+                }
             }
         }
         mesh.connect();
-        mesh
+        Ok(mesh)
     }
 
     /// Numbers the sites and the bodies.

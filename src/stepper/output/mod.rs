@@ -21,7 +21,7 @@ impl Simulation {
         let frames = self.frames();
         let rest =
             || fields::write(gpu, frames, folder).and_then(|()| tables::write(gpu, self, folder));
-        let (pictures, rest) = rayon::join(|| pictures::write(gpu, frames, "", folder), rest);
+        let (pictures, rest) = rayon::join(|| pictures::write(gpu, frames, folder), rest);
         pictures.and(rest)?;
         let summary = serde_json::to_string_pretty(&self.summary)
             .map_err(|error| Error::Internal(error.to_string()))?;

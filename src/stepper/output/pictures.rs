@@ -22,14 +22,12 @@ const CLIPPED: f64 = 0.006;
 struct Reel<'a> {
     films: Vec<(Film, Probe<'a>, &'static str)>,
     stacked: bool,
-    caption: &'a str,
     times: Vec<f64>,
 }
 
-/// `caption` follows the time above each picture.
-pub(super) fn write(gpu: &Gpu, frames: Frames, caption: &str, folder: &Path) -> Result<()> {
+pub(super) fn write(gpu: &Gpu, frames: Frames, folder: &Path) -> Result<()> {
     let scales = scales(gpu, frames)?;
-    let [small, large] = PIXELS.map(|pixels| Reel::new(gpu, frames, &scales, pixels, caption));
+    let [small, large] = PIXELS.map(|pixels| Reel::new(gpu, frames, &scales, pixels));
     let (small, last) = (small?, frames.times().len() - 1);
     formats::write_picture(&folder.join("final.png"), &large?.picture(last)?)?;
     let shown = last.min(MAX_SHOWN);
@@ -74,13 +72,7 @@ fn scales(gpu: &Gpu, frames: Frames) -> Result<Vec<Scale>> {
 }
 
 impl<'a> Reel<'a> {
-    fn new(
-        gpu: &'a Gpu,
-        frames: Frames<'a>,
-        scales: &[Scale],
-        pixels: f64,
-        caption: &'a str,
-    ) -> Result<Self> {
+    fn new(gpu: &'a Gpu, frames: Frames<'a>, scales: &[Scale], pixels: f64) -> Result<Self> {
         let (scene, size) = (frames.scene, frames.scene.size);
         let solid = scene
             .rings
@@ -103,7 +95,7 @@ impl<'a> Reel<'a> {
             Ok((film, frames.at(gpu, &points)?, label))
         };
         let films = scales.iter().map(film).collect::<Result<_>>()?;
-        Ok(Self { films, stacked: size.x > 1.3 * size.y, caption, times: frames.times() })
+        Ok(Self { films, stacked: size.x > 1.3 * size.y, times: frames.times() })
     }
 
     fn picture(&self, frame: usize) -> Result<RgbImage> {
@@ -116,8 +108,7 @@ impl<'a> Reel<'a> {
         };
         let mut whole = RgbImage::default();
         for ((film, probe, name), index) in self.films.iter().zip(0..) {
-            let title =
-                if index == 0 { format!("t = {time}{}", self.caption) } else { String::new() };
+            let title = if index == 0 { format!("t = {time}") } else { String::new() };
             let panel = film.picture(&title, &probe.read(frame, name)?)?;
             let step = if self.stacked { [0, panel.height()] } else { [panel.width(), 0] };
             if index == 0 {

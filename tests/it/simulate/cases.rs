@@ -182,6 +182,16 @@ fn a_disc_is_the_same_obstacle_however_it_is_saved() {
 }
 
 #[test]
+fn a_dithered_picture_is_refused() {
+    let desk = Desk::new();
+    GrayImage::from_fn(200, 200, |x, y| Luma([255 * ((x + y) % 2) as u8]))
+        .save(desk.path("grey.png"))
+        .unwrap();
+    let image = format!("[[obstacle]]; image = '{}'", desk.path("grey.png").display());
+    refused(&format!("{BOX}; cells = [4, 4]; {image}"), &["obstacle", "limit", "dithering"]);
+}
+
+#[test]
 fn a_step_too_long_for_the_flow_is_shortened_and_reported() {
     let run = |keys| {
         vekua::simulate(
