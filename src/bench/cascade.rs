@@ -147,7 +147,6 @@ fn tabulate(report: &mut Report, task: &Task, method: Method, runs: &[Run]) {
 
 /// A field on the task's test grid, on the scale of the exact one.
 fn panel(task: &Task, title: String, values: &[f64], exact: &[f64]) -> Result<Panel> {
-    let label = |text: &str| Label { text: text.into(), dates: false };
     let axis = task.test_grid()?.axes()[0];
     if task.dims == 1 {
         let curve = |values: &[f64], style| {
@@ -155,15 +154,15 @@ fn panel(task: &Task, title: String, values: &[f64], exact: &[f64]) -> Result<Pa
             Series { name: String::new(), points, style }
         };
         let series = vec![curve(exact, Style::Dots), curve(values, Style::Line)];
-        let (x, y) = (label("x"), label("u"));
+        let (x, y) = (Label::named("x"), Label::named("u"));
         return Ok(Panel::Chart(Chart { title, x, y, range: None, logarithmic: false, series }));
     }
     let range =
         exact.iter().fold([f64::MAX, f64::MIN], |[low, high], &u| [low.min(u), high.max(u)]);
     Ok(Panel::Map(Map {
         title,
-        x: (label("x"), axis),
-        y: (label("y"), axis),
+        x: (Label::named("x"), axis),
+        y: (Label::named("y"), axis),
         values: values.into(),
         value_label: "u".into(),
         range: Some(range),

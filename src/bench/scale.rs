@@ -96,7 +96,7 @@ pub fn scale(gpu: &Gpu, most: usize, progress: Progress) -> Result<Report> {
                 .for_each(|(it, seconds)| it.points.push([rows as f64, seconds]));
         }
     }
-    let [x, y] = ["samples", "seconds"].map(|text| Label { text: text.into(), dates: false });
+    let [x, y] = ["samples", "seconds"].map(Label::named);
     let chart = Chart {
         title: "Time against size".into(),
         x,

@@ -179,7 +179,7 @@ impl<'a> View<'a> {
         Panel::Chart(Chart {
             title,
             x: self.axis(0).0,
-            y: Label { text: name.into(), dates: false },
+            y: Label::named(name),
             range,
             logarithmic: false,
             series: series

@@ -50,12 +50,7 @@ impl Film {
         let sides = [pixels * aspect.min(1.0) + MARGINS[0], pixels / aspect.max(1.0) + MARGINS[1]];
         let panel = sides.map(|side| side as u32).map(|side| side.max(200));
         let scale = |text: &str, ends: [f64; 2]| {
-            Scale::covering(
-                &Label { text: text.into(), dates: false },
-                false,
-                ends.into_iter(),
-                0.0,
-            )
+            Scale::covering(&Label::named(text), false, ends.into_iter(), 0.0)
         };
         let (x, y, colours) =
             (scale("x", [0.0, size[0]]), scale("y", [0.0, size[1]]), scale(label, range));

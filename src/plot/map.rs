@@ -98,7 +98,7 @@ impl Map {
     }
 
     fn colour_scale(&self) -> Scale {
-        let label = Label { text: self.value_label.clone(), dates: false };
+        let label = Label::named(&self.value_label);
         let values =
             self.values.iter().copied().chain(self.dots.iter().filter_map(|dot| dot.value));
         match (self.range, self.palette) {

@@ -28,6 +28,13 @@ pub struct Label {
     pub dates: bool,
 }
 
+impl Label {
+    /// For an axis of plain numbers.
+    pub fn named(text: &str) -> Self {
+        Self { text: text.into(), dates: false }
+    }
+}
+
 /// One part of a figure.
 #[derive(Clone, Debug)]
 pub enum Panel {

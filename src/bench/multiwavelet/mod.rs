@@ -104,11 +104,10 @@ pub fn multiwavelet(gpu: &Gpu, masks: u64, progress: Progress) -> Result<Report>
 }
 
 fn chart(title: &str, x: &str, series: Vec<Series>) -> Panel {
-    let label = |text: &str| Label { text: text.into(), dates: false };
     Panel::Chart(Chart {
         title: title.into(),
-        x: label(x),
-        y: label("relative error"),
+        x: Label::named(x),
+        y: Label::named("relative error"),
         range: None,
         logarithmic: true,
         series,

@@ -32,10 +32,6 @@ pub struct Outcome {
     pub attempts: Vec<Attempt>,
 }
 
-struct Ladder<'a> {
-    runner: Runner<'a>,
-}
-
 /// Runs a scene. Without `check` it is run just once.
 pub fn climb(gpu: &Gpu, scene: &Scene, check: bool, watcher: Watcher) -> Result<Outcome> {
     let guess = plan::guess(scene);
@@ -64,17 +60,17 @@ pub fn climb(gpu: &Gpu, scene: &Scene, check: bool, watcher: Watcher) -> Result<
     }
     let mut rungs = scene.cells.map(coarser).unwrap_or_default();
     let run = runner.run(rungs.pop().unwrap_or(guessed), &mut rungs)?;
-    Ladder { runner }.refine(run, rungs)
+    runner.refine(run, rungs)
 }
 
-impl Ladder<'_> {
+impl Runner<'_> {
     /// `rungs` are the finer cells that are still to come, last first, if they are given.
     fn refine(mut self, mut run: Run, mut rungs: Vec<[usize; 2]>) -> Result<Outcome> {
-        let (scene, tolerance) = (self.runner.scene, self.runner.scene.tolerance);
-        let mut signature = Signature::of(self.runner.gpu, scene, &run)?;
+        let (scene, tolerance) = (self.scene, self.scene.tolerance);
+        let mut signature = Signature::of(self.gpu, scene, &run)?;
         let (mut space, mut time_error) = (Convergence::in_space(scene), None);
         // Steps that must shrink with the cells are checked along with them.
-        let together = self.runner.is_bound_by_cells(&run);
+        let together = self.is_bound_by_cells(&run);
         loop {
             if time_error.is_none() && !together {
                 time_error = Some(self.refine_steps(&mut run, &mut signature)?);
@@ -95,16 +91,15 @@ impl Ladder<'_> {
                     run,
                     error,
                     least_error: least.max(optimistic),
-                    attempts: self.runner.attempts,
+                    attempts: self.attempts,
                 });
             };
             let coarser = run.resolution.cells;
             if together {
-                self.runner.steps =
-                    (run.resolution.steps_per_frame as f64 * SHORTER_STEPS) as usize;
+                self.steps = (run.resolution.steps_per_frame as f64 * SHORTER_STEPS) as usize;
             }
             drop(run);
-            run = self.runner.run(cells, &mut rungs)?;
+            run = self.run(cells, &mut rungs)?;
             let gap = space
                 .push(ratio(coarser, run.resolution.cells), self.compare(&run, &mut signature)?);
             time_error = time_error.filter(|_| gap < NEW_CONTENT);
@@ -113,8 +108,7 @@ impl Ladder<'_> {
 
     /// Shortens the steps until they are within their share of the tolerance, and gives their error.
     fn refine_steps(&mut self, run: &mut Run, signature: &mut Signature) -> Result<f64> {
-        let (allowed, mut time) =
-            (TIME_SHARE * self.runner.scene.tolerance, Convergence::in_time());
+        let (allowed, mut time) = (TIME_SHARE * self.scene.tolerance, Convergence::in_time());
         loop {
             let Resolution { cells, steps_per_frame: before, speed } = run.resolution;
             let wanted = time
@@ -126,17 +120,17 @@ impl Ladder<'_> {
                 speed,
             };
             let stalled = time.order() < 1.0 && time.error() < 1e-4;
-            if stalled || self.runner.limit_passed(finer, MAX_WORK).is_some() {
+            if stalled || self.limit_passed(finer, MAX_WORK).is_some() {
                 return Ok(time.error().min(1.0));
             }
-            self.runner.steps = finer.steps_per_frame;
-            let next = self.runner.run(cells, &mut Vec::new())?;
+            self.steps = finer.steps_per_frame;
+            let next = self.run(cells, &mut Vec::new())?;
             let mut latest = signature.clone();
             let ratio = next.resolution.steps_per_frame as f64 / before as f64;
             let gap = time.push(ratio, self.compare(&next, &mut latest)?);
             if gap + time.error() <= allowed {
                 // The longer steps were enough, so later runs keep them.
-                self.runner.steps = before;
+                self.steps = before;
                 return Ok(gap + time.error());
             }
             (*run, *signature) = (next, latest);
@@ -148,10 +142,9 @@ impl Ladder<'_> {
 
     /// The change from the signature to a new run, whose own replaces it.
     fn compare(&mut self, run: &Run, signature: &mut Signature) -> Result<Change> {
-        let before =
-            std::mem::replace(signature, Signature::of(self.runner.gpu, self.runner.scene, run)?);
+        let before = std::mem::replace(signature, Signature::of(self.gpu, self.scene, run)?);
         let change = signature.change_from(&before);
-        if let Some(attempt) = self.runner.attempts.last_mut() {
+        if let Some(attempt) = self.attempts.last_mut() {
             attempt.change = Some(change.norm());
         }
         Ok(change)
@@ -161,9 +154,8 @@ impl Ladder<'_> {
     fn finer(&self, run: &Run, space: &Convergence, goal: f64) -> Option<[usize; 2]> {
         let cells = run.resolution.cells;
         let within = |ratio: f64, work: f64| {
-            Some(plan::aligned(self.runner.scene, scaled(cells, ratio))).filter(|&finer| {
-                self.runner.limit_passed(self.runner.planned(finer), work).is_none()
-            })
+            Some(plan::aligned(self.scene, scaled(cells, ratio)))
+                .filter(|&finer| self.limit_passed(self.planned(finer), work).is_none())
         };
         let Some(gap) = space.last_gap() else { return within(RATIO, MAX_WORK) };
         // Far from the answer, errors fall faster than their gaps show.

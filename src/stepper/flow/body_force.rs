@@ -43,7 +43,7 @@ impl<'a> Uniform<'a> {
         matrix: &DMatrix<f64>,
     ) -> Option<DMatrix<f64>> {
         let (cut, mut with_outlets) = (space.cut_of(element), None);
-        let outlets = cut.walls.iter().filter(|wall| matches!(wall.condition, Condition::Open));
+        let outlets = cut.open_walls();
         for point in outlets.flat_map(|wall| &wall.points) {
             let reach = (space.mesh.position(element, point.at) - self.origin) / space.mesh.unit();
             let outflow = velocity(cut, point.at, point.weight * point.normal);

@@ -3,7 +3,6 @@
 use crate::error::Result;
 use crate::gpu::{Buffer, Kernel, Program, wgsl};
 use crate::math::legendre::gauss;
-use crate::stepper::scene::Condition;
 use crate::stepper::space::{Space, Sums};
 
 /// See `shaders/stepper/convection.wgsl`.
@@ -24,7 +23,7 @@ impl Convection {
             } else {
                 rules.extend(cut.shape.strips().iter().map(|it| [it.y, it.from, it.to, it.height]));
             }
-            let outlets = cut.walls.iter().filter(|wall| matches!(wall.condition, Condition::Open));
+            let outlets = cut.open_walls();
             let first_outlet = rules.len();
             for point in outlets.flat_map(|wall| &wall.samples).filter(|point| point.weight > 1e-9)
             {

@@ -11,7 +11,6 @@ use crate::stepper::data::Clock;
 use crate::stepper::forms::Cut;
 use crate::stepper::mesh::Element;
 use crate::stepper::run::Frame;
-use crate::stepper::scene::Condition;
 use crate::stepper::space::Space;
 use nalgebra::DMatrix;
 use rayon::prelude::*;
@@ -91,7 +90,7 @@ impl Gauge {
     /// The normal stress on an element's outlets, and the pressure over its area.
     fn both(cut: &Cut, viscosity: f64) -> [Self; 2] {
         let mut outlet = Self { pressure: Row::zeros(), stream: Row::zeros(), measure: 0.0 };
-        let open = cut.walls.iter().filter(|wall| matches!(wall.condition, Condition::Open));
+        let open = cut.open_walls();
         for point in open.flat_map(|wall| &wall.points) {
             outlet.pressure += point.weight * cut.functions(point.at, [0, 0]);
             outlet.stream += point.weight

@@ -10,7 +10,7 @@ pub use wall::{SAMPLES, WallPoint, WallRule};
 
 use super::basis::{self, Row, Square};
 use super::mesh::{EXACT_POINTS, Mesh, Shape};
-use super::scene::Scene;
+use super::scene::{Condition, Scene};
 use crate::math::legendre::gauss;
 use glam::DVec2;
 use nalgebra::{SMatrix, SVector};
@@ -36,7 +36,6 @@ impl<'a> Cut<'a> {
         let line =
             SVector::<f64, EXACT_POINTS>::from_iterator(gauss(EXACT_POINTS).iter().map(|it| it.1));
         let (whole, stretch) = (line * line.transpose(), mesh.stretch());
-
         let cut = |shape: &'a Shape| Self {
             shape,
             stretch,
@@ -95,6 +94,11 @@ impl<'a> Cut<'a> {
 
     pub fn hessian(&self) -> Square {
         self.squared([2, 0]) + 2.0 * self.squared([1, 1]) + self.squared([0, 2])
+    }
+
+    /// Its walls that flow or waves leave by.
+    pub fn open_walls(&self) -> impl Iterator<Item = &WallRule<'a>> {
+        self.walls.iter().filter(|wall| matches!(wall.condition, Condition::Open))
     }
 
     /// How many numbers the data on its walls are sampled in.

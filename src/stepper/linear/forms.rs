@@ -79,7 +79,7 @@ pub fn stiffness(cut: &Cut, unit: f64, obliquely: bool) -> Root {
 
 /// Damping, and Sommerfeld's condition `u_t + speed du/dn = 0` on open boundaries.
 pub fn resistance(cut: &Cut, damping: f64, speed: f64) -> Option<Root> {
-    let open = cut.walls.iter().filter(|wall| matches!(wall.condition, Condition::Open));
+    let open = cut.open_walls();
     let absorbing = |point: &WallPoint| {
         Constraint::homogeneous(speed * point.weight, cut.functions(point.at, [0, 0]))
     };

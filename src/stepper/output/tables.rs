@@ -74,7 +74,6 @@ impl History<'_> {
     }
 
     fn chart(&self, quantity: usize) -> Panel {
-        let label = |text: &str| Label { text: text.into(), dates: false };
         let line = |(series, number): (&Vec<Vec<f32>>, usize)| Series {
             name: format!("{} {number}", self.subject),
             points: self
@@ -97,8 +96,8 @@ impl History<'_> {
         };
         Panel::Chart(Chart {
             title,
-            x: label("t"),
-            y: label(self.quantities[quantity]),
+            x: Label::named("t"),
+            y: Label::named(self.quantities[quantity]),
             range: Some(range),
             logarithmic: false,
             series,
