@@ -10,8 +10,8 @@ struct Moments {
 var<storage, read_write> parameters: array<vec4f>;
 var<storage, read_write> gradient: array<vec4f>;
 var<storage, read_write> moments: array<Moments>;
+var<storage> rate: f32;
 var<uniform> count: u32;
-var<uniform> rate: f32;
 
 const FORGET = vec4f(0.1, 0.001, 0, 0);
 

@@ -15,17 +15,30 @@ pub struct Product {
     depth: usize,
     lower_half_only: bool,
     right_is_upper: bool,
+    tall_tiles: bool,
 }
 
 impl Product {
     /// `A` is `height` by `depth` blocks, and `B` is `depth` by `width`.
     pub fn new(height: usize, depth: usize, width: usize) -> Self {
-        Self { height, width, depth, lower_half_only: false, right_is_upper: false }
+        Self {
+            height,
+            width,
+            depth,
+            lower_half_only: false,
+            right_is_upper: false,
+            tall_tiles: false,
+        }
     }
 
     /// Takes the blocks of a stored `B` that lie below its diagonal as zero.
     pub fn right_is_upper(self) -> Self {
         Self { right_is_upper: true, ..self }
+    }
+
+    /// Lets tiles be taller, which pays where both operands are loaded rather than computed.
+    pub fn in_tall_tiles(self) -> Self {
+        Self { tall_tiles: true, ..self }
     }
 
     /// Records the product. `parts` define `left`, `right` and `emit`.
@@ -48,24 +61,29 @@ impl Product {
     }
 
     fn record(self, program: &mut Program, parts: Kernel, splits: usize) -> Result<()> {
-        let (engine, tile_width) = match program.gpu().tuning().sharing {
-            Sharing::Workgroup => (wgsl!("ops/product/workgroup"), TILE),
-            Sharing::Subgroup if self.width == 1 => {
-                (wgsl!("ops/product/subgroup").with(wgsl!("lib/lanes")), 1)
+        let tuning = program.gpu().tuning();
+        let (engine, tile_width, rows) = match tuning.sharing {
+            Sharing::Workgroup => (wgsl!("ops/product/workgroup"), TILE, 1),
+            Sharing::Subgroup => {
+                let engine = wgsl!("ops/product/subgroup").with(wgsl!("lib/lanes"));
+                let rows = tuning.rows_per_thread;
+                let tall = self.tall_tiles && self.height >= 2 * TILE * rows;
+                (engine, self.width.next_power_of_two().min(TILE), if tall { rows } else { 1 })
             }
-            Sharing::Subgroup => (wgsl!("ops/product/subgroup").with(wgsl!("lib/lanes")), TILE),
         };
         let kernel = wgsl!("ops/product/tile")
             .with(engine)
             .with(parts)
             .constant("TILE_WIDTH", tile_width)
+            .constant("LANE_ROWS", rows)
+            .constant("LANE_BLOCKS", rows * tile_width)
             .constant("LOWER_HALF_ONLY", self.lower_half_only)
             .constant("RIGHT_IS_UPPER", self.right_is_upper)
             .set("product_height", self.height)
             .set("product_width", self.width)
             .set("product_depth", self.depth)
             .set("split_depth", self.depth.div_ceil(splits));
-        let tiles = [self.width.div_ceil(tile_width), self.height.div_ceil(TILE), splits];
+        let tiles = [self.width.div_ceil(tile_width), self.height.div_ceil(TILE * rows), splits];
         program.workgroups(kernel, tiles)
     }
 }

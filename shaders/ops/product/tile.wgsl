@@ -5,7 +5,7 @@
 //   fn right(k: u32, j: u32) -> mat4x4f
 //   fn emit(i: u32, j: u32, split: u32, block: mat4x4f)
 //
-// Tiles are 8 blocks high and TILE_WIDTH wide. Loaders are called only within the matrices.
+// Tiles are 8 LANE_ROWS blocks high and TILE_WIDTH wide. Loaders are called only within the matrices.
 
 var<uniform> product_height: u32;
 var<uniform> product_width: u32;
@@ -22,7 +22,7 @@ struct Tile {
 
 fn tile_of(group: vec3u) -> Tile {
     let first = group.z * split_depth;
-    var tile = Tile(8u * group.y, TILE_WIDTH * group.x, first, min(first + split_depth, product_depth));
+    var tile = Tile(8u * LANE_ROWS * group.y, TILE_WIDTH * group.x, first, min(first + split_depth, product_depth));
     if RIGHT_IS_UPPER {
         tile.end = min(tile.end, tile.left + TILE_WIDTH);
     }
