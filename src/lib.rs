@@ -77,7 +77,12 @@ pub use model::{
 };
 pub use progress::Progress;
 #[doc(inline)]
+pub use stepper::neural::{
+    Basis, NetworkCard, Pde, Weights,
+    train::{Loss, Losses, TrainOptions, Training, TrainingFiles, train},
+};
+#[doc(inline)]
 pub use stepper::{
-    Attempt, Frames, Physics, Probe, Recorder, Scene, SimulateOptions, Simulation, Stage, Summary,
-    simulate, simulate_with,
+    Attempt, Frames, Physics, Probe, Recorder, Scene, SimulateOptions, Simulation, Solver, Stage,
+    Summary, simulate, simulate_with,
 };

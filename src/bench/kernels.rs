@@ -1,8 +1,10 @@
-//! The rate of each kernel, at the sizes that fits use.
+//! The rate of each kernel, at the sizes that fits and networks use.
 
 use super::Report;
 use crate::gpu::{AdapterKind, Gpu, Program};
-use crate::ops::{Adam, Chunk, Factors, Matrix, Passes, Product, Shift, Total, gram};
+use crate::ops::{
+    Adam, Chunk, Convolution, Factors, Matrix, Passes, Product, Sheet, Shift, Total, gram,
+};
 use crate::paper::{Block, FREQUENCIES, Step};
 use crate::{Progress, Result};
 use cpu_time::ProcessTime;
@@ -15,6 +17,9 @@ const ROWS: usize = 32_768;
 const FEATURES: usize = 4 * FREQUENCIES;
 const SYSTEMS: usize = 64;
 const PARAMETERS: usize = 1 << 20;
+/// The networks' middle layer, on the paper's grid.
+const LAYER: Convolution = Convolution { side: 3, inputs: 32, outputs: 32, offset: 0 };
+const SHEET: Sheet = Sheet { size: [200, 200], count: 1 };
 const SECONDS_EACH: f64 = 0.4;
 
 type Record<'a, 'gpu> = &'a dyn Fn(&mut Program<'gpu>) -> Result<()>;
@@ -29,6 +34,10 @@ pub fn kernels(gpu: &Gpu, progress: Progress) -> Result<Report> {
     let stored = Matrix::upload(gpu, &uniform(ROWS * FEATURES), FEATURES);
     let (square, result) = (stored.top(FREQUENCIES), Matrix::zeros(gpu, ROWS / 4, FREQUENCIES));
     let adam = Adam::new(gpu, &gpu.upload(&uniform(PARAMETERS)), 1e-3);
+    let (weights, convolved) =
+        (gpu.upload(&uniform(LAYER.length())), SHEET.zeros(gpu, LAYER.outputs));
+    let picture = gpu.upload(uniform(SHEET.positions() * LAYER.inputs).as_chunks().0);
+    let (input, convolution) = ((SHEET, &picture), 2 * SHEET.places() * LAYER.length());
     let factors = Factors::new(gpu, FREQUENCIES, SYSTEMS, 1);
     // Any entries below 1 make a positive definite matrix under this shift.
     let shift = Shift { fixed: FEATURES as f32, of_trace: 0.0 };
@@ -42,7 +51,7 @@ pub fn kernels(gpu: &Gpu, progress: Progress) -> Result<Report> {
 
     // A symmetric product is credited with its lower half only.
     let (gram_flops, cube) = (ROWS * FEATURES * (FEATURES + 1), FEATURES.pow(3));
-    let cases: [(&str, usize, &str, Record); 10] = [
+    let cases: [(&str, usize, &str, Record); 13] = [
         ("warp", ROWS, "row", &|program| step.record_warp(program).map(drop)),
         ("Gram, of the basis", gram_flops, "FLOP", &|program| {
             step.regression.accumulate(program, &designs, false)
@@ -70,6 +79,15 @@ pub fn kernels(gpu: &Gpu, progress: Progress) -> Result<Report> {
         ("adjoint of solve, basis and warp", ROWS, "row", &|program| {
             step.record_gradient(program, Passes::Two, &result.buffer)
         }),
+        ("convolution", convolution, "FLOP", &|program| {
+            LAYER.forward(program, &weights, input, Convolution::storing(&convolved))
+        }),
+        ("its adjoint in the input", convolution, "FLOP", &|program| {
+            LAYER.backward(program, &weights, input, Convolution::storing(&convolved))
+        }),
+        ("its adjoint in the weights", convolution, "FLOP", &|program| {
+            LAYER.add_gradient(program, input, &convolved, &weights)
+        }),
         ("Adam", PARAMETERS, "weight", &|program| adam.step(program)),
         ("evaluation of a block", ROWS, "row", &|program| {
             block.adding(gpu, &chunks, 1.0, false).map(|it| *program = it)
@@ -77,7 +95,9 @@ pub fn kernels(gpu: &Gpu, progress: Progress) -> Result<Report> {
     ];
     let mut report = Report::new(
         "kernels",
-        &format!("Kernel rates on {ROWS} rows of {FEATURES} features, and on {SYSTEMS} systems."),
+        &format!(
+            "Kernel rates on {ROWS} rows of {FEATURES} features, on {SYSTEMS} systems, and on 200 x 200 x 32 channels."
+        ),
         &["kernel", "microseconds", "per second", "per CPU-second"],
     );
     for (index, (name, work, unit, record)) in cases.iter().enumerate() {

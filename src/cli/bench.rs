@@ -3,7 +3,8 @@
 use super::Terminal;
 use clap::{Args, Subcommand};
 use std::path::PathBuf;
-use vekua::{Method, Result, bench, formats};
+use vekua::bench::multiwavelet::{Draws, Part, multiwavelet};
+use vekua::{Method, Pde, Result, bench, formats};
 
 /// Measure accuracy and speed on this machine
 #[derive(Args)]
@@ -37,6 +38,18 @@ enum Suite {
         /// The random masks that each equation is run in
         #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u64).range(0..=1000))]
         masks: u64,
+        /// The unseen scenes that each network is run on
+        #[arg(long, default_value_t = 10, value_parser = clap::value_parser!(u64).range(1..=1000))]
+        scenes: u64,
+        /// How many of them also run for 5000 steps
+        #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..=1000))]
+        long: u64,
+        /// The networks to run them with
+        #[arg(long, value_delimiter = ',', default_value = "wave,heat,flow")]
+        equations: Vec<Pde>,
+        /// What to run
+        #[arg(long, value_delimiter = ',', default_value = "solver,tables,unseen,long,cylinders")]
+        parts: Vec<Part>,
     },
     /// The rate of each kernel
     #[command(after_help = "Example:\n  vekua bench kernels -o results")]
@@ -59,9 +72,12 @@ impl Bench {
                 bench::cascade(&gpu, tasks, methods, *seeds, progress)
             }
             Suite::Scale { max_points } => bench::scale(&gpu, *max_points as usize, progress),
-            Suite::Multiwavelet { masks } => {
-                bench::multiwavelet::multiwavelet(&gpu, *masks, progress)
-            }
+            &Suite::Multiwavelet { masks, scenes, long, ref equations, ref parts } => multiwavelet(
+                &gpu,
+                parts,
+                &Draws { masks, scenes, long, equations: equations.clone() },
+                progress,
+            ),
             Suite::Kernels => bench::kernels(&gpu, progress),
         })?;
         let (text, json) = (report.markdown(gpu.adapter()), report.json(gpu.adapter()));

@@ -1,8 +1,10 @@
 //! The commands, a file each. Only this module prints.
 
 mod bench;
+mod completions;
 mod devices;
 mod eval;
+mod example;
 mod figure;
 mod fit;
 mod invert;
@@ -11,8 +13,9 @@ mod render;
 mod simulate;
 mod summary;
 mod terminal;
+mod train;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use std::process::ExitCode;
 use terminal::Terminal;
 use vekua::Error;
@@ -38,7 +41,10 @@ enum Command {
     Render(render::Render),
     Invert(invert::Invert),
     Simulate(simulate::Simulate),
+    Train(train::Train),
+    Example(example::Example),
     Bench(bench::Bench),
+    Completions(completions::Completions),
 }
 
 /// Runs the command line. Bad input exits with 2, a missed tolerance with 3, and any other failure with 1.
@@ -54,6 +60,9 @@ pub fn run() -> ExitCode {
             Ok(status) => return status,
             Err(error) => Err(error),
         },
+        Command::Train(command) => command.run(&terminal),
+        Command::Example(command) => command.run(&terminal),
+        Command::Completions(command) => command.run(&terminal, Cli::command()),
         Command::Bench(command) => command.run(&terminal),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };

@@ -1,11 +1,14 @@
 //! `vekua simulate`
 
 use super::terminal::{Bar, Terminal, check_output, rounded};
+use super::train::typical;
 use clap::{Args, ValueEnum};
 use std::cell::Cell;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use vekua::{Recorder, Result, Scene, SimulateOptions, Simulation, Stage, Summary, formats};
+use vekua::{
+    Error, Recorder, Result, Scene, SimulateOptions, Simulation, Stage, Summary, Weights, formats,
+};
 
 /// The exit status of a run whose error is above its tolerance.
 const INACCURATE: u8 = 3;
@@ -19,9 +22,12 @@ pub struct Simulate {
     /// The folder for the summary, the pictures, the fields, the probes and the forces
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
-    /// What steps the fields
-    #[arg(long, value_enum, default_value_t = Solver::Galerkin)]
-    solver: Solver,
+    /// What steps the fields [default: galerkin, or network with --weights]
+    #[arg(long, value_enum, ignore_case = true)]
+    solver: Option<Solver>,
+    /// A network from `vekua train`, in place of the one that comes with vekua
+    #[arg(long, value_name = "FILE")]
+    weights: Option<PathBuf>,
     /// Also write each frame as VTK image data
     #[arg(long)]
     vti: bool,
@@ -34,6 +40,8 @@ pub struct Simulate {
 enum Solver {
     /// Implicit steps, to the scene's tolerance
     Galerkin,
+    /// A trained network, which also takes obstacles that move
+    Network,
 }
 
 impl Simulate {
@@ -42,13 +50,21 @@ impl Simulate {
         if self.vti {
             scene = scene.with_vti();
         }
+        let mut options = SimulateOptions::default();
+        options.check = !self.no_check;
+        options.solver = match (self.solver, self.weights.as_ref().map(Weights::load).transpose()?)
+        {
+            (None | Some(Solver::Galerkin), None) => vekua::Solver::Galerkin,
+            (None | Some(Solver::Network), weights) => vekua::Solver::Network(weights),
+            (Some(Solver::Galerkin), Some(_)) => {
+                return Err(Error::Input("--weights are a network's; use --solver network".into()));
+            }
+        };
         formats::create_folder(&self.output)?;
         for name in ["summary.json", "final.png", "animation.gif", "probes.csv"] {
             check_output(&self.output.join(name), &[&self.scene])?;
         }
         let gpu = terminal.gpu()?;
-        let mut options = SimulateOptions::default();
-        options.check = !self.no_check;
         let (bar, recorder, warned) =
             (Bar::new(), Recorder::new(&gpu, &self.output), Cell::new(false));
         let watcher = |stage: &Stage| {
@@ -82,9 +98,14 @@ impl Simulate {
             Some(error) => {
                 format!("estimated error {}, tolerance {tolerance}\n", rounded(error, 2))
             }
-            None => "the error is not estimated\n".into(),
+            None if simulation.summary.solver == "galerkin" => {
+                "the error is not estimated\n".into()
+            }
+            None => format!("made by a network, {}\n", typical(simulation.summary.typical_error)),
         };
-        for (forces, number) in simulation.forces.iter().zip(1..=10) {
+        for (forces, number) in
+            simulation.forces.iter().zip(1..=10).filter(|it| !it.0[0][0].is_nan())
+        {
             let [x, y] = forces[forces.len() - 1].map(|part| rounded(part, 5));
             text += &format!("last force on obstacle {number}: {x}, {y}\n");
         }

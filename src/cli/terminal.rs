@@ -69,6 +69,11 @@ impl Bar {
         Self { bar, start: Instant::now() }
     }
 
+    /// Prints a line above the bar, or where there is none.
+    pub fn note(&self, text: &str) {
+        let _ = self.bar.suspend(|| writeln!(std::io::stderr(), "{text}"));
+    }
+
     /// A new label starts new work.
     pub fn show(&self, label: &str, fraction: f64) {
         if self.start.elapsed() > QUICK {

@@ -7,7 +7,7 @@ use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use safetensors::tensor::{Dtype, Metadata, TensorInfo};
 use serde_json::{Value, json};
 use std::fmt::Display;
-use std::fs::File;
+
 use std::io::{Read, Write};
 use std::path::Path;
 
@@ -47,39 +47,45 @@ pub fn write_archive(path: &Path, archive: &Archive) -> Result<()> {
 
 /// Reads what [`write_archive`] wrote, after checking its version, length and checksum.
 pub fn read_archive(path: &Path) -> Result<Archive> {
-    file::read(path, |mut file| {
-        let (header, data_bytes) = read_header(&mut file)?;
-        check_version(&header)?;
-        let header: Metadata = serde_json::from_value(header).map_err(damaged)?;
-        match (header.data_len() as u64).checked_sub(data_bytes) {
-            Some(0) => {}
-            Some(missing) => return Err(truncated(missing)),
-            None => return Err(damaged("it goes on after its last tensor")),
-        }
-        let metadata = header.metadata().clone().into_iter().flatten().collect();
-        let mut archive = Archive { metadata, ..Archive::default() };
-        let mut tensors: Vec<_> = header.tensors().into_iter().collect();
-        tensors.sort_by_key(|(_, info)| info.data_offsets);
-        for (name, info) in tensors {
-            let values = match info.dtype {
-                Dtype::F32 => Values::F32(read_numbers(&mut file, info)?),
-                Dtype::F64 => Values::F64(read_numbers(&mut file, info)?),
-                Dtype::U32 => Values::U32(read_numbers(&mut file, info)?),
-                other => return Err(damaged(format!("the tensor {name} has the type {other}"))),
-            };
-            archive.tensors.insert(name, Tensor { shape: info.shape.clone(), values });
-        }
-        archive.metadata.remove(VERSION_KEY);
-        if archive.metadata.remove(CHECKSUM_KEY) != Some(checksum(&archive)) {
-            return Err(damaged("its checksum does not match"));
-        }
-        Ok(archive)
-    })
+    file::read(path, |file| read_from(&file, file.metadata().map_err(unreadable)?.len()))
+}
+
+/// The same from a file's bytes.
+pub fn parse_archive(bytes: &[u8]) -> Result<Archive> {
+    read_from(bytes, bytes.len() as u64)
+}
+
+fn read_from(mut file: impl Read, file_bytes: u64) -> Result<Archive> {
+    let (header, data_bytes) = read_header(&mut file, file_bytes)?;
+    check_version(&header)?;
+    let header: Metadata = serde_json::from_value(header).map_err(damaged)?;
+    match (header.data_len() as u64).checked_sub(data_bytes) {
+        Some(0) => {}
+        Some(missing) => return Err(truncated(missing)),
+        None => return Err(damaged("it goes on after its last tensor")),
+    }
+    let metadata = header.metadata().clone().into_iter().flatten().collect();
+    let mut archive = Archive { metadata, ..Archive::default() };
+    let mut tensors: Vec<_> = header.tensors().into_iter().collect();
+    tensors.sort_by_key(|(_, info)| info.data_offsets);
+    for (name, info) in tensors {
+        let values = match info.dtype {
+            Dtype::F32 => Values::F32(read_numbers(&mut file, info)?),
+            Dtype::F64 => Values::F64(read_numbers(&mut file, info)?),
+            Dtype::U32 => Values::U32(read_numbers(&mut file, info)?),
+            other => return Err(damaged(format!("the tensor {name} has the type {other}"))),
+        };
+        archive.tensors.insert(name, Tensor { shape: info.shape.clone(), values });
+    }
+    archive.metadata.remove(VERSION_KEY);
+    if archive.metadata.remove(CHECKSUM_KEY) != Some(checksum(&archive)) {
+        return Err(damaged("its checksum does not match"));
+    }
+    Ok(archive)
 }
 
 /// The JSON header, and the number of bytes that follow it.
-fn read_header(file: &mut File) -> Result<(Value, u64)> {
-    let file_bytes = file.metadata().map_err(unreadable)?.len();
+fn read_header(file: &mut impl Read, file_bytes: u64) -> Result<(Value, u64)> {
     let mut start = [0; 9];
     if file.read_exact(&mut start).is_err() {
         refuse!("the file is empty or truncated; copy it again, or fit again");
@@ -87,7 +93,7 @@ fn read_header(file: &mut File) -> Result<(Value, u64)> {
     let [length @ .., first] = start;
     let length = u64::from_le_bytes(length);
     if first != b'{' || !(1..=MAX_HEADER_BYTES).contains(&length) {
-        refuse!("this is not a vekua model; `vekua fit` writes one");
+        refuse!("this is not a vekua model; `vekua fit` writes one, and `vekua train` a network");
     }
     let Some(data_bytes) = file_bytes.checked_sub(8 + length) else {
         return Err(truncated(8 + length - file_bytes));
@@ -105,11 +111,13 @@ fn check_version(header: &Value) -> Result<()> {
              {FORMAT_VERSION}); upgrade vekua"
         ),
         Some(FORMAT_VERSION) if metadata[CHECKSUM_KEY].is_string() => Ok(()),
-        _ => refuse!("this safetensors file is not a vekua model; `vekua fit` writes one"),
+        _ => refuse!(
+            "this safetensors file is not a vekua model; `vekua fit` writes one, and `vekua train` a network"
+        ),
     }
 }
 
-fn read_numbers<T: Pod>(file: &mut File, info: &TensorInfo) -> Result<Vec<T>> {
+fn read_numbers<T: Pod>(file: &mut impl Read, info: &TensorInfo) -> Result<Vec<T>> {
     let (start, end) = info.data_offsets;
     let mut numbers = vec![T::zeroed(); (end - start) / size_of::<T>()];
     file.read_exact(cast_slice_mut(&mut numbers)).map_err(unreadable)?;

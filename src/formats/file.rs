@@ -135,12 +135,16 @@ pub fn create_folder(path: &Path) -> Result<()> {
     })
 }
 
+/// Deletes a file. One that cannot be removed is only clutter.
+pub fn remove_file(path: &Path) {
+    let _ = fs::remove_file(path);
+}
+
 /// Deletes the files in a folder whose names `ours` accepts, and then the folder if it is empty.
 pub fn remove_files(folder: &Path, ours: impl Fn(&str) -> bool) {
-    // What cannot be removed is only clutter.
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         if entry.file_name().to_str().is_some_and(&ours) {
-            let _ = fs::remove_file(entry.path());
+            remove_file(&entry.path());
         }
     }
     let _ = fs::remove_dir(folder);
@@ -161,7 +165,12 @@ pub fn read_text(path: &Path, limit: usize) -> Result<String> {
 
 /// Writes UTF-8 text.
 pub fn write_text(path: &Path, text: &str) -> Result<()> {
-    write_whole(path, |sink| Ok(sink.write_all(text.as_bytes())?))
+    write_bytes(path, text.as_bytes())
+}
+
+/// Writes bytes as they are.
+pub fn write_bytes(path: &Path, bytes: &[u8]) -> Result<()> {
+    write_whole(path, |sink| Ok(sink.write_all(bytes)?))
 }
 
 /// Writes a PNG.

@@ -15,12 +15,13 @@ mod samples;
 mod table;
 
 pub use animation::write_animation;
-pub use archive::{FORMAT_VERSION, read_archive, write_archive};
+pub use archive::{FORMAT_VERSION, parse_archive, read_archive, write_archive};
 pub use array::write_array;
 pub use crs::Crs;
 pub use field::{MAX_PIXELS, Output, Sites, check_field, write_field};
 pub use file::{
-    blame, check_writable, create_folder, read_text, remove_files, write_picture, write_text,
+    blame, check_writable, create_folder, read_text, remove_file, remove_files, write_bytes,
+    write_picture, write_text,
 };
 pub use mask::{MAX_MASK_SIDE, read_mask};
 pub use points::{parse_position, position_text, read_points};

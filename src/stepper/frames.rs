@@ -7,6 +7,8 @@ use super::scene::{Physics, Scene};
 use crate::error::{Result, refuse};
 use crate::gpu::Gpu;
 use glam::DVec2;
+use rayon::prelude::*;
+use std::cell::RefCell;
 
 /// Continuous fields at time 0 and at each frame's.
 #[derive(Clone, Copy)]
@@ -15,12 +17,24 @@ pub struct Frames<'a> {
     pub(super) mesh: &'a Mesh,
     pub(super) stops: &'a [Frame],
     pub(super) has_pressure: bool,
+    pub(super) maker: Maker,
+}
+
+/// What stepped the fields.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Maker {
+    Solver,
+    /// With its typical error, if that was measured. Its mesh and its fields go on through solids.
+    Network(Option<f64>),
 }
 
 /// [`Frames`] at fixed points.
 pub struct Probe<'a> {
     frames: Frames<'a>,
     sampler: Sampler<'a>,
+    points: Vec<DVec2>,
+    /// Those of them that a network's solids cover, and at what time.
+    covered: RefCell<Option<(f64, Vec<bool>)>>,
 }
 
 impl<'a> Frames<'a> {
@@ -40,7 +54,8 @@ impl<'a> Frames<'a> {
     /// Prepares to read them at these points.
     pub fn at(self, gpu: &'a Gpu, points: &[[f64; 2]]) -> Result<Probe<'a>> {
         let points: Vec<DVec2> = points.iter().copied().map(DVec2::from).collect();
-        Ok(Probe { frames: self, sampler: Sampler::new(gpu, self.mesh, &points)? })
+        let sampler = Sampler::new(gpu, self.mesh, &points)?;
+        Ok(Probe { frames: self, sampler, points, covered: RefCell::new(None) })
     }
 
     fn stride(&self) -> usize {
@@ -88,10 +103,31 @@ impl Probe<'_> {
             };
             let jets = match &mut jets[field] {
                 Some(known) => known,
-                unknown => unknown.insert(self.sampler.jets(&fields[field])?),
+                unknown => {
+                    unknown.insert(self.in_the_open(frame, self.sampler.jets(&fields[field])?)?)
+                }
             };
             Ok(jets.iter().map(|jet| scale as f32 * part(jet)).collect())
         };
         quantities.iter().map(read).collect()
+    }
+
+    fn in_the_open(&self, frame: usize, mut jets: Vec<Jet>) -> Result<Vec<Jet>> {
+        let Frames { scene, mesh, maker, .. } = self.frames;
+        if maker == Maker::Solver {
+            return Ok(jets);
+        }
+        let time = if scene.movers.is_empty() { 0.0 } else { scene.frame_time(frame) };
+        let known = self.covered.take().filter(|(then, _)| *then == time);
+        let covered = match known {
+            Some((_, covered)) => covered,
+            None => {
+                let cut = Mesh::new(&scene.at(time), mesh.cells)?;
+                self.points.par_iter().map(|&point| cut.locate(point).is_none()).collect()
+            }
+        };
+        jets.iter_mut().zip(&covered).filter(|it| *it.1).for_each(|it| *it.0 = [f32::NAN; 4]);
+        self.covered.replace(Some((time, covered)));
+        Ok(jets)
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! A `scene` is cut into a `mesh`, whose elements' `forms` make the operators of a `space`. `linear`
 //! or `flow` steps it through one `run`, and `control` repeats that until the runs agree.
+//! `neural` steps the same scenes with a trained network instead.
 
 pub mod basis;
 mod control;
@@ -14,6 +15,7 @@ mod geometry;
 
 mod linear;
 mod mesh;
+pub mod neural;
 mod output;
 
 mod run;
@@ -27,4 +29,4 @@ pub use frames::{Frames, Probe};
 pub use output::Recorder;
 pub use run::Stage;
 pub use scene::{Physics, Scene};
-pub use simulation::{SimulateOptions, Simulation, Summary, simulate, simulate_with};
+pub use simulation::{SimulateOptions, Simulation, Solver, Summary, simulate, simulate_with};

@@ -2,7 +2,7 @@
 
 use super::basis::Coefficients;
 use super::flow::{Flow, Reactions};
-use super::frames::Frames;
+use super::frames::{Frames, Maker};
 use super::linear::Linear;
 use super::mesh::Mesh;
 use super::scene::{Physics, Scene};
@@ -18,7 +18,7 @@ pub type Frame = Vec<Coefficients>;
 pub trait Stepper {
     /// Takes some steps. It tells whether they were short enough to be stable.
     fn advance(&mut self, steps: usize, progress: Progress) -> Result<bool>;
-    fn frame(&self) -> Result<Frame>;
+    fn frame(&mut self) -> Result<Frame>;
 }
 
 /// How finely a run divides space and time.
@@ -63,29 +63,10 @@ impl Run {
         let space = Space::new(gpu, scene, &mesh);
         let steps = scene.stops() * resolution.steps_per_frame;
         let time_step = scene.end_time / steps as f64;
-        let tell = |frames: &[Frame], done: f64| {
-            let frames = Frames { scene, mesh: &mesh, stops: frames, has_pressure: false };
-            watcher(&Stage { cells: mesh.cells, steps, done, frames });
-        };
-        let march = |stepper: &mut dyn Stepper| -> Result<Vec<Frame>> {
-            let mut frames = vec![stepper.frame()?];
-            for index in 0..scene.stops() {
-                let listener = |done| tell(&frames, done);
-                let progress = Progress::new(&listener).part(index, scene.stops());
-                let stable = stepper.advance(resolution.steps_per_frame, progress)?;
-                let frame = stepper.frame()?;
-                if !stable
-                    || !frame
-                        .iter()
-                        .all(|field| field.as_flattened().iter().all(|it| it.is_finite()))
-                {
-                    break;
-                }
-                frames.push(frame);
-            }
-            Ok(frames)
-        };
-        tell(&[], 0.0);
+        let blank =
+            Frames { scene, mesh: &mesh, stops: &[], has_pressure: false, maker: Maker::Solver };
+        let march = |stepper: &mut dyn Stepper| march(stepper, blank, resolution, watcher);
+        watcher(&Stage { cells: mesh.cells, steps, done: 0.0, frames: blank });
         let (frames, speed, reactions) = if let Physics::Flow { viscosity, .. } = scene.physics {
             let mut flow = Flow::new(&space, viscosity, time_step, resolution.speed)?;
             (march(&mut flow)?, flow.speed, flow.into_reactions())
@@ -95,4 +76,29 @@ impl Run {
         drop(space);
         Ok(Self { resolution, mesh, frames, speed, reactions })
     }
+}
+
+/// The frames at time 0 and at each stop, as far as they stay stable. `blank` says what they are of.
+pub fn march(
+    stepper: &mut dyn Stepper,
+    blank: Frames,
+    Resolution { cells, steps_per_frame, .. }: Resolution,
+    watcher: Watcher,
+) -> Result<Vec<Frame>> {
+    let (mut frames, stops) = (vec![stepper.frame()?], blank.scene.stops());
+    for index in 0..stops {
+        let so_far = Frames { stops: &frames, ..blank };
+        let listener =
+            |done| watcher(&Stage { cells, steps: stops * steps_per_frame, done, frames: so_far });
+        let stable =
+            stepper.advance(steps_per_frame, Progress::new(&listener).part(index, stops))?;
+        let frame = stepper.frame()?;
+        if !stable
+            || !frame.iter().all(|field| field.as_flattened().iter().all(|it| it.is_finite()))
+        {
+            break;
+        }
+        frames.push(frame);
+    }
+    Ok(frames)
 }

@@ -2,12 +2,15 @@
 
 use super::control::{self, Attempt, Outcome};
 use super::flow::pressure;
-use super::frames::Frames;
-use super::run::{Run, Stage};
-use super::scene::{Physics, Scene};
+use super::frames::{Frames, Maker};
+use super::mesh::Mesh;
+use super::neural::{Rollout, Weights, roll_out};
+use super::run::{Frame, Resolution, Stage, Watcher};
+use super::scene::{Physics, Scene, boundary_name};
 use super::space::Space;
-use crate::error::Result;
+use crate::error::{Result, refuse};
 use crate::gpu::Gpu;
+use glam::DVec2;
 use serde::Serialize;
 use std::time::Instant;
 
@@ -17,11 +20,25 @@ use std::time::Instant;
 pub struct SimulateOptions {
     /// Whether to compare runs to estimate the error. Without it nothing is refined.
     pub check: bool,
+    /// What steps the fields.
+    pub solver: Solver,
+}
+
+/// What steps the fields.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub enum Solver {
+    /// Galerkin's method, to the scene's tolerance.
+    #[default]
+    Galerkin,
+    /// A network with these weights, or with those that come with vekua. It lets obstacles move,
+    /// and is not bound by the tolerance.
+    Network(Option<Weights>),
 }
 
 impl Default for SimulateOptions {
     fn default() -> Self {
-        Self { check: true }
+        Self { check: true, solver: Solver::Galerkin }
     }
 }
 
@@ -32,7 +49,9 @@ pub struct Simulation {
     /// For flow: the force on each obstacle at the end of each step, per unit depth.
     pub forces: Vec<Vec<[f64; 2]>>,
     pub(super) scene: Scene,
-    run: Run,
+    mesh: Mesh,
+    stops: Vec<Frame>,
+    maker: Maker,
 }
 
 /// What `summary.json` holds.
@@ -41,7 +60,7 @@ pub struct Simulation {
 pub struct Summary {
     /// `"wave"`, `"heat"` or `"flow"`.
     pub equation: &'static str,
-    /// What made the fields.
+    /// What made the fields: `"galerkin"` or `"network"`.
     pub solver: &'static str,
     /// The cells along x and y.
     pub cells: [usize; 2],
@@ -57,6 +76,9 @@ pub struct Summary {
     pub tolerance: f64,
     /// The relative L2 error of `u`, or of the velocity, over the open domain and the whole run.
     pub error_estimate: Option<f64>,
+    /// A network's median error of that kind, as measured on other scenes when it was trained.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub typical_error: Option<f64>,
     /// Whether refinement stopped above the tolerance, or given cells are surely above it.
     pub missed_tolerance: bool,
     /// What the user should know.
@@ -82,38 +104,94 @@ pub fn simulate_with(
     watcher: &dyn Fn(&Stage),
 ) -> Result<Simulation> {
     let start = Instant::now();
+    let mut simulation = match &options.solver {
+        Solver::Galerkin => by_galerkin(gpu, scene, options.check, watcher),
+        Solver::Network(Some(weights)) => by_network(gpu, scene, weights, watcher),
+        Solver::Network(None) => {
+            by_network(gpu, scene, &Weights::shipped(scene.physics.into())?, watcher)
+        }
+    }?;
+    simulation.summary.seconds = start.elapsed().as_secs_f64();
+    Ok(simulation)
+}
+
+fn by_galerkin(gpu: &Gpu, scene: &Scene, check: bool, watcher: Watcher) -> Result<Simulation> {
+    if let Some(mover) = scene.movers.first() {
+        let name = boundary_name(mover.boundary());
+        refuse!("{name}: the Galerkin solver's obstacles cannot move; use --solver network");
+    }
     let Outcome { mut run, error, least_error, attempts } =
-        control::climb(gpu, scene, options.check, watcher)?;
-    let steps = scene.stops() * run.resolution.steps_per_frame;
+        control::climb(gpu, scene, check, watcher)?;
+    let mut summary = Summary::of(gpu, scene, "galerkin", run.resolution);
     let mut forces = Vec::new();
-    if let Physics::Flow { viscosity, density } = scene.physics {
+    if let Physics::Flow { viscosity, .. } = scene.physics {
         let space = Space::new(gpu, scene, &run.mesh);
-        pressure::solve(&space, viscosity, &mut run.frames)?;
+        pressure::solve(&space, viscosity, &mut run.frames, &|_| &[])?;
         let pressures: Vec<_> = run.frames.iter().map(|frame| &frame[1]).collect();
-        for series in run.reactions.forces(&space, &pressures, steps) {
-            forces.push(series.into_iter().map(|force| (density * force).into()).collect());
+        forces = run.reactions.forces(&space, &pressures, summary.steps);
+    }
+    let chosen = scene.cells.is_none() && check;
+    let judged = if chosen { error.unwrap_or(f64::INFINITY) } else { least_error };
+    (summary.error_estimate, summary.runs) = (error, attempts);
+    summary.missed_tolerance = judged > scene.tolerance;
+    summary.warnings = warnings(scene, &summary, least_error);
+    let (forces, scene) = (with_density(scene, forces), scene.clone());
+    Ok(Simulation {
+        summary,
+        forces,
+        scene,
+        mesh: run.mesh,
+        stops: run.frames,
+        maker: Maker::Solver,
+    })
+}
+
+fn by_network(gpu: &Gpu, scene: &Scene, weights: &Weights, watcher: Watcher) -> Result<Simulation> {
+    let Rollout { resolution, mesh, frames, forces } = roll_out(gpu, scene, weights, watcher)?;
+    let mut summary = Summary::of(gpu, scene, "network", resolution);
+    summary.typical_error = weights.card().typical_error;
+    summary.runs = vec![Attempt { cells: summary.cells, steps: summary.steps, change: None }];
+    summary.warnings.extend(shortened_step(scene, summary.time_step));
+    if let Some(obstacle) = forces.iter().position(|series| series[0].is_nan()) {
+        summary.warnings.push(format!(
+            "the network gives no force on a solid that reaches the domain's sides, such as obstacle {}; \
+             --solver galerkin does",
+            obstacle + 1
+        ));
+    }
+    let (forces, maker) = (with_density(scene, forces), Maker::Network(summary.typical_error));
+    Ok(Simulation { summary, forces, scene: scene.clone(), mesh, stops: frames, maker })
+}
+
+fn with_density(scene: &Scene, forces: Vec<Vec<DVec2>>) -> Vec<Vec<[f64; 2]>> {
+    let Physics::Flow { density, .. } = scene.physics else { return Vec::new() };
+    let scaled =
+        |series: Vec<DVec2>| series.into_iter().map(|force| (density * force).into()).collect();
+    forces.into_iter().map(scaled).collect()
+}
+
+impl Summary {
+    /// Of a run about whose error nothing is known yet.
+    fn of(gpu: &Gpu, scene: &Scene, solver: &'static str, resolution: Resolution) -> Self {
+        let steps = scene.stops() * resolution.steps_per_frame;
+        Self {
+            equation: scene.physics.name(),
+            solver,
+            cells: resolution.cells,
+            time_step: scene.end_time / steps as f64,
+            steps,
+            frames: scene.frames,
+            end_time: scene.end_time,
+            tolerance: scene.tolerance,
+            error_estimate: None,
+            typical_error: None,
+            missed_tolerance: false,
+            warnings: Vec::new(),
+            runs: Vec::new(),
+            seconds: 0.0,
+            adapter: gpu.adapter().name.clone(),
         }
     }
-    let chosen = scene.cells.is_none() && options.check;
-    let judged = if chosen { error.unwrap_or(f64::INFINITY) } else { least_error };
-    let mut summary = Summary {
-        equation: scene.physics.name(),
-        solver: "galerkin",
-        cells: run.resolution.cells,
-        time_step: scene.end_time / steps as f64,
-        steps,
-        frames: scene.frames,
-        end_time: scene.end_time,
-        tolerance: scene.tolerance,
-        error_estimate: error,
-        missed_tolerance: judged > scene.tolerance,
-        warnings: Vec::new(),
-        runs: attempts,
-        seconds: start.elapsed().as_secs_f64(),
-        adapter: gpu.adapter().name.clone(),
-    };
-    summary.warnings = warnings(scene, &summary, least_error);
-    Ok(Simulation { summary, forces, scene: scene.clone(), run })
 }
 
 fn warnings(scene: &Scene, summary: &Summary, least_error: f64) -> Vec<String> {
@@ -129,15 +207,17 @@ fn warnings(scene: &Scene, summary: &Summary, least_error: f64) -> Vec<String> {
         };
         warnings.push(format!("the tolerance of {tolerance} {verdict}: the error is about {error:.1e} on {x} x {y} cells; {remedy}"));
     }
+    warnings.extend(shortened_step(scene, time_step));
+    warnings
+}
+
+fn shortened_step(scene: &Scene, time_step: f64) -> Option<String> {
     // Fitting steps between the frames shortens them too, and that is no news.
     let between_stops = scene.end_time / scene.stops() as f64;
-    if let Some(given) = scene
-        .time_step
-        .filter(|given| between_stops / time_step > (between_stops / given).ceil() + 0.5)
-    {
-        warnings.push(format!("time_step = {given} is too long to be stable and accurate; a shorter step of {time_step:.3e} was taken"));
-    }
-    warnings
+    let too_long = |given: &f64| between_stops / time_step > (between_stops / given).ceil() + 0.5;
+    scene.time_step.filter(too_long).map(|given| {
+        format!("time_step = {given} is too long to be stable and accurate; a shorter step of {time_step:.3e} was taken")
+    })
 }
 
 impl Simulation {
@@ -150,9 +230,10 @@ impl Simulation {
     pub fn frames(&self) -> Frames<'_> {
         Frames {
             scene: &self.scene,
-            mesh: &self.run.mesh,
-            stops: &self.run.frames,
+            mesh: &self.mesh,
+            stops: &self.stops,
             has_pressure: true,
+            maker: self.maker,
         }
     }
 }

@@ -10,6 +10,7 @@ use crate::gpu::{Buffer, Gpu, Kernel, Program, wgsl};
 use crate::ops::{Dissection, Patchwork, Stored, Vector};
 use faer::Mat;
 use rayon::prelude::*;
+use std::collections::HashMap;
 
 /// The first element's slot in [`Space::loads`].
 pub const FIRST_LOAD: usize = 1;
@@ -85,9 +86,28 @@ impl<'a> Space<'a> {
         matrix: impl Fn(usize) -> Square + Sync + Send,
         floating: bool,
     ) -> Result<Solver> {
+        self.factor_weighted(matrix, &|_| 1.0, floating)
+    }
+
+    /// The same with a weight on each element, of which there are few distinct ones.
+    pub fn factor_weighted(
+        &self,
+        matrix: impl Fn(usize) -> Square + Sync + Send,
+        weight: &dyn Fn(&Element) -> f64,
+        floating: bool,
+    ) -> Result<Solver> {
         let mut matrices: Vec<Square> = (0..self.cuts.len()).into_par_iter().map(matrix).collect();
-        let mut elements: Vec<_> =
-            self.mesh.elements.iter().map(|it| (it.cell, &it.sites[..], it.shape)).collect();
+        let (mut elements, mut weighted) = (Vec::new(), HashMap::new());
+        for element in &self.mesh.elements {
+            let (weight, mut index) = (weight(element), element.shape);
+            if weight != 1.0 {
+                index = *weighted.entry((index, weight.to_bits())).or_insert_with(|| {
+                    matrices.push(weight * matrices[element.shape]);
+                    matrices.len() - 1
+                });
+            }
+            elements.push((element.cell, &element.sites[..], index));
+        }
         for (element, point) in if floating { self.anchors() } else { Vec::new() } {
             let matrix = matrices[elements[element].2];
             elements[element].2 = matrices.len();

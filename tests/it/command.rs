@@ -164,6 +164,9 @@ fn every_help_has_an_example() {
         "bench kernels",
         "bench multiwavelet",
         "simulate",
+        "train",
+        "example",
+        "completions",
     ] {
         let outcome = Desk::new().command(command).arg("--help").assert().success();
         assert!(
@@ -182,4 +185,29 @@ fn the_benchmarks_write_their_tables() {
     assert!(desk.json("bench scale --max-points 1000")["rows"][0]["rmse"].as_f64().unwrap() < 0.05);
     desk.json("bench kernels -o results");
     assert!(String::from_utf8(desk.read("results/kernels.md")).unwrap().contains("GFLOP"));
+}
+
+#[test]
+fn every_bundled_scene_is_an_example_that_loads_and_replaces_no_file() {
+    let desk = Desk::new();
+    for entry in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/scenes")).unwrap() {
+        let file = entry.unwrap().file_name().into_string().unwrap();
+        let Some(name) = file.strip_suffix(".toml") else { continue };
+        desk.json(&format!("example {name} -o scenes"));
+        vekua::Scene::load(desk.path("scenes").join(file)).unwrap();
+    }
+    desk.write("terrain.csv", "mine");
+    desk.refuses("example Terrain", &["terrain.csv exists"]);
+    assert_eq!(desk.read("terrain.csv"), b"mine");
+    desk.refuses("example slits", &["double-slit"]);
+}
+
+#[test]
+fn completions_know_the_commands_and_their_options() {
+    let script = Desk::new().json("completions bash");
+    assert!(
+        ["simulate", "--solver", "double-slit"]
+            .iter()
+            .all(|it| script["script"].as_str().unwrap().contains(it))
+    );
 }

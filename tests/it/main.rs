@@ -3,11 +3,13 @@
 mod auto;
 mod cases;
 mod command;
+mod convolution;
 mod derivatives;
 mod device;
 mod expression;
 mod formats;
 mod network;
+mod neural;
 mod ops;
 mod paper;
 mod patches;

@@ -8,6 +8,7 @@ use vekua::{FitOptions, Method, Quantity, Samples};
 
 /// Runs every method in every dimension, so that the device has compiled all their kernels.
 fn exercise() {
+    crate::neural::exercise();
     for gpu in &tunings() {
         crate::simulate::exercise(gpu);
         for dims in 1..=4 {

@@ -1,122 +1,103 @@
 //! The examples and tables of "Approximating Partial Differential Equations with Physics-Informed
 //! Legendre Multiwavelets CNN", and cases with known answers.
 
+mod examples;
 pub mod flows;
+mod known;
 pub mod masks;
+pub mod networks;
 mod paper;
+pub mod pinn;
 mod race;
+pub mod shifted;
 pub mod waves;
 
-pub use paper::{example_3, example_4};
+pub use examples::{example_3, example_4};
 pub use race::by_differences;
 
 use super::Report;
+use crate::error::refuse;
 use crate::math::Expression;
-use crate::plot::{self, Chart, Label, Panel, Series, Style};
-use crate::{Gpu, Progress, Result, Scene, SimulateOptions, Simulation, simulate_with};
-use serde_json::json;
+use crate::plot::{self, Chart, Label, Panel, Series};
+use crate::{Gpu, Pde, Progress, Result, Scene, SimulateOptions, Simulation, simulate_with};
 
 /// Fields are compared at this many points.
 const POINTS: usize = 20_000;
 
-/// Runs every case, with this many random masks for each equation.
-pub fn multiwavelet(gpu: &Gpu, masks: u64, progress: Progress) -> Result<Report> {
-    let mut report = Report::new(
-        "multiwavelet",
-        "Errors against known answers. They are relative, but for the order and the cavity.",
-        &["case", "figure", "target"],
-    );
-    let mut push = |case: &str, figure: f64, target: &str| {
-        let text =
-            if figure.abs() < 1.0 { format!("{figure:.1e}") } else { format!("{figure:.2}") };
-        report.push(&[case.into(), text, target.into()], json!({ "case": case, "figure": figure }));
-    };
-    let convergence = waves::convergence(gpu)?;
-    push("order in space", waves::order(&convergence), "5.5 or more");
-    push("standing wave in a box", waves::in_box(gpu, 16, 320)?, "2e-4");
-    push("standing wave in a disc", waves::in_disc(gpu, 22, 320, None)?, "2e-3");
-    for pixels in [128, 256, 512] {
-        push(
-            &format!("the disc as an image of {pixels} pixels"),
-            waves::in_disc(gpu, 22, 320, Some(pixels))?,
-            "3e-2",
-        );
-    }
-    push("Example 3 at t = 1", example_3(gpu)?.1, "1e-4");
-    push("Example 4 at t = 0.1", example_4(gpu)?, "1e-5");
-    progress.report(0.05);
-    let slow = flows::steady_cylinder(gpu)?;
-    for ((name, target), error) in
-        [("drag", "1e-3"), ("lift", "3e-2"), ("pressure drop", "1e-2")].into_iter().zip(slow)
-    {
-        push(&format!("DFG Re 20 on 86 x 16 cells: {name}"), error, target);
-    }
-    progress.report(0.1);
-    let mut shedding = Vec::new();
-    for (cells, check) in [(Some([86, 16]), false), (None, true)] {
-        let run = flows::shedding_cylinder(gpu, cells, check)?;
-        let ([x, y], seconds) = (run.summary.cells, run.summary.seconds);
-        let how = if check { "by default, which chose" } else { "once on" };
-        for (name, error) in ["peak drag", "peak lift", "Strouhal number"]
-            .into_iter()
-            .zip(flows::shedding_errors(&run))
-        {
-            push(
-                &format!("DFG Re 100 {how} {x} x {y} cells, in {seconds:.1} s: {name}"),
-                error,
-                "1.5e-2",
-            );
-        }
-        shedding.push(run);
-    }
-    progress.report(0.5);
-    push("cavity at Re 100, from Ghia et al.", flows::cavity(gpu)?, "1.5e-2");
-    for (index, equation) in ["wave", "heat", "flow"].into_iter().enumerate().filter(|_| masks > 0)
-    {
-        let growth = |seed| {
-            progress.between(0.5, 0.8).part(index, 3).report(seed as f64 / masks as f64);
-            masks::growth(gpu, equation, seed)
+/// What can be measured alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Part {
+    /// The solver, against known answers
+    Solver,
+    /// The paper's three tables
+    Tables,
+    /// The networks, against the solver on unseen scenes
+    Unseen,
+    /// The networks, for 5000 steps
+    Long,
+    /// The flow network, round a cylinder
+    Cylinders,
+}
+
+/// How many random cases each equation is run in.
+#[derive(Clone, Debug)]
+pub struct Draws {
+    /// Masks, for the solver.
+    pub masks: u64,
+    /// Unseen scenes, for the networks.
+    pub scenes: u64,
+    /// Those of them that also run for long.
+    pub long: u64,
+    /// Those whose networks run them.
+    pub equations: Vec<Pde>,
+}
+
+/// Runs these parts.
+pub fn multiwavelet(
+    gpu: &Gpu,
+    parts: &[Part],
+    draws: &Draws,
+    progress: Progress,
+) -> Result<Report> {
+    let (mut tables, mut panels) = (Vec::new(), Vec::new());
+    for (index, part) in parts.iter().enumerate() {
+        let progress = progress.part(index, parts.len());
+        let (new_tables, new_panels) = match part {
+            Part::Solver => known::known(gpu, draws.masks, progress)?,
+            Part::Tables => {
+                let ((first, wave), (second, flow)) = (paper::table_1(gpu)?, paper::table_2(gpu)?);
+                (vec![first, second, paper::table_3(gpu)?], vec![wave, flow])
+            }
+            Part::Unseen => (vec![networks::unseen(gpu, draws, progress)?], Vec::new()),
+            Part::Long => {
+                let (table, curves) = networks::long_runs(gpu, draws, progress)?;
+                (vec![table], vec![curves])
+            }
+            Part::Cylinders => (vec![networks::cylinders(gpu)?], Vec::new()),
         };
-        let worst =
-            (0..masks).map(growth).try_fold(0.0, |worst: f64, it| it.map(|it| worst.max(it)))?;
-        push(
-            &format!("{equation} in {masks} random masks: largest norm over its bound"),
-            worst,
-            "1",
-        );
+        tables.extend(new_tables);
+        panels.extend(new_panels);
     }
-    report.append(paper::table_1(gpu)?);
-    report.append(paper::table_2(gpu, &shedding[0])?);
-    report.append(paper::table_3(gpu)?);
-    let (table, race) = race::race(gpu)?;
-    report.append(table);
-    let convergence = vec![Series {
-        name: "standing wave in a box".into(),
-        points: convergence,
-        style: Style::Line,
-    }];
-    let panels = [
-        chart("Convergence in space", "cells a wavelength", convergence),
-        chart("Ten periods in a disc", "seconds", race),
-    ];
-    report.figure = Some(plot::figure(&panels, 2, [560, 420])?);
+    let Some(mut report) = tables.into_iter().reduce(|mut first, next| {
+        first.append(next);
+        first
+    }) else {
+        refuse!("name a part to run");
+    };
+    report.name = "multiwavelet";
+    report.figure =
+        (!panels.is_empty()).then(|| plot::figure(&panels, 2, [560, 420])).transpose()?;
     Ok(report)
 }
 
-fn chart(title: &str, x: &str, series: Vec<Series>) -> Panel {
-    Panel::Chart(Chart {
-        title: title.into(),
-        x: Label::named(x),
-        y: Label::named("relative error"),
-        range: None,
-        logarithmic: true,
-        series,
-    })
+fn chart(title: &str, [x, y]: [&str; 2], series: Vec<Series>) -> Panel {
+    let (x, y) = (Label::named(x), Label::named(y));
+    Panel::Chart(Chart { title: title.into(), x, y, range: None, logarithmic: true, series })
 }
 
 /// Runs a scene once, as it is given.
 pub fn run_once(gpu: &Gpu, scene: &Scene) -> Result<Simulation> {
-    simulate_with(gpu, scene, &SimulateOptions { check: false }, &|_| ())
+    simulate_with(gpu, scene, &SimulateOptions { check: false, ..Default::default() }, &|_| ())
 }
 
 /// The relative L2 error over some frames, of quantities whose exact expressions are given.

@@ -8,7 +8,8 @@ mod runner;
 mod spectrum;
 
 pub use ladder::{Outcome, climb};
-pub use runner::Attempt;
+pub use plan::guess;
+pub use runner::{Attempt, MAX_FRAME_BYTES};
 
 /// Cells that are finer by a factor.
 fn scaled(cells: [usize; 2], ratio: f64) -> [usize; 2] {

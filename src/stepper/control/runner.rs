@@ -14,7 +14,7 @@ pub const MAX_WORK: f64 = 4e8;
 /// f32 counts the steps, and tells the stages of this many apart.
 const MAX_STEPS: f64 = 4e6;
 /// What a run's frames may take on the host.
-const MAX_FRAME_BYTES: f64 = 2.5e9;
+pub const MAX_FRAME_BYTES: f64 = 2.5e9;
 /// Steps are planned for flow that is this much faster than any so far.
 const HEADROOM: f64 = 1.1;
 /// Rounding shifts the mean of insulated heat by 4e-8 for each cell that a step diffuses across.

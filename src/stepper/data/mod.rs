@@ -33,39 +33,55 @@ impl Clock {
     }
 }
 
-/// The part that defines `formula`.
-fn compiled(formulas: &[&Formula]) -> Kernel {
-    let case = |(which, formula): (usize, &&Formula)| {
-        format!("case {which}u {{\n{}}}\n", formula.expression.wgsl())
-    };
-    let cases: String = formulas.iter().enumerate().map(case).collect();
-    let text = format!(
-        "fn formula(which: u32, variables: vec3f) -> f32 {{\nswitch which {{\n{cases}default {{ return 0.0; }}\n}}\n}}"
-    );
-    Kernel::generated("formulas", text).with(wgsl!("lib/formula"))
+/// Formulas that one kernel evaluates. Equal ones are merged.
+#[derive(Default)]
+pub struct Formulas<'a> {
+    /// The text of each distinct one.
+    texts: Vec<String>,
+    numbers: Vec<(&'a Formula, usize)>,
+}
+
+impl<'a> Formulas<'a> {
+    /// The `which` of a formula, which is added if it is new.
+    pub fn number(&mut self, formula: &'a Formula) -> usize {
+        if let Some((_, which)) = self.numbers.iter().rfind(|it| std::ptr::eq(it.0, formula)) {
+            return *which;
+        }
+        let text = formula.expression.wgsl();
+        let which = self.texts.iter().position(|known| *known == text).unwrap_or_else(|| {
+            self.texts.push(text);
+            self.texts.len() - 1
+        });
+        self.numbers.push((formula, which));
+        which
+    }
+
+    pub fn vary_in_time(&self) -> bool {
+        self.numbers.iter().any(|(formula, _)| formula.varies_in_time())
+    }
+
+    /// The part that defines `formula`. It is zero for any other `which`.
+    pub fn compiled(&self) -> Kernel {
+        let case = |(which, text)| format!("case {which}u {{\n{text}}}\n");
+        let cases: String = self.texts.iter().enumerate().map(case).collect();
+        let text = format!(
+            "fn formula(which: u32, variables: vec3f) -> f32 {{\nswitch which {{\n{cases}default {{ return 0.0; }}\n}}\n}}"
+        );
+        Kernel::generated("formulas", text).with(wgsl!("lib/formula"))
+    }
 }
 
 /// Points at which formulas are sampled, into the first slots of a buffer.
 #[derive(Default)]
 struct Sampling<'a> {
-    formulas: Vec<&'a Formula>,
-    /// The text of each, by which equal ones are merged.
-    texts: Vec<String>,
+    formulas: Formulas<'a>,
     quads: Vec<[[f32; 4]; 3]>,
 }
 
 impl<'a> Sampling<'a> {
     /// Adds a multiple of four points.
     fn push(&mut self, formula: &'a Formula, points: &[DVec2]) {
-        let known = self.formulas.iter().position(|known| std::ptr::eq(*known, formula));
-        let which = known.unwrap_or_else(|| {
-            let text = formula.expression.wgsl();
-            self.texts.iter().position(|known| *known == text).unwrap_or_else(|| {
-                self.formulas.push(formula);
-                self.texts.push(text);
-                self.texts.len() - 1
-            })
-        });
+        let which = self.formulas.number(formula);
         let quad = |four: &[DVec2; 4]| {
             [four.map(|it| it.x as f32), four.map(|it| it.y as f32), [which as f32; 4]]
         };
@@ -77,7 +93,7 @@ impl<'a> Sampling<'a> {
     }
 
     fn kernel(&self, gpu: &Gpu, samples: &Vector) -> (Kernel, usize) {
-        let kernel = wgsl!("stepper/samples").with(compiled(&self.formulas));
+        let kernel = wgsl!("stepper/samples").with(self.formulas.compiled());
         (kernel.bind("quads", &gpu.upload(&self.quads)).bind("samples", samples), self.quads.len())
     }
 }

@@ -1,6 +1,6 @@
 //! Initial fields and sources, in each element's polynomials.
 
-use super::{Refresh, Sampling, compiled, into_element};
+use super::{Formulas, Refresh, Sampling, into_element};
 use crate::error::Result;
 use crate::gpu::{Kernel, Program, wgsl};
 use crate::math::legendre::gauss;
@@ -73,7 +73,9 @@ impl Projection {
             .set("cell_width", mesh.spacing.x as f32)
             .set("cell_height", mesh.spacing.y as f32);
         let of_formula = |(part, formula): (usize, &Formula)| {
-            let kernel = project.clone().with(compiled(&[formula]));
+            let mut alone = Formulas::default();
+            alone.number(formula);
+            let kernel = project.clone().with(alone.compiled());
             (kernel.set("first_slot", first + SITES * elements * part), whole.len())
         };
         let mut kernels: Vec<_> =

@@ -49,7 +49,7 @@ impl WallData {
         let buffer = gpu.zeros(free as usize + spare);
         let products = Batch::new(gpu, &gpu.table(&blocks)?, &jobs, false);
         let refresh = Refresh { kernels: vec![sampling.kernel(gpu, &buffer)], products };
-        let varies_in_time = sampling.formulas.iter().any(|formula| formula.varies_in_time());
+        let varies_in_time = sampling.formulas.vary_in_time();
         Ok(Self { buffer, samples, places, first_spare: free, varies_in_time, refresh })
     }
 

@@ -7,6 +7,7 @@
 
 mod body_force;
 mod convection;
+mod corners;
 mod forces;
 mod forms;
 mod pace;
@@ -15,7 +16,7 @@ pub mod pressure;
 pub use forces::Reactions;
 pub use pace::Pace;
 
-use super::basis::{SITES, Square, rescale};
+use super::basis::{Coefficients, SITES, Square, rescale};
 use super::data::{Clock, WallData};
 use super::forms::Root;
 
@@ -164,6 +165,12 @@ impl<'a> Flow<'a> {
     }
 }
 
+/// The stream function that a run starts from.
+pub fn stokes(space: &Space, viscosity: f64) -> Result<Coefficients> {
+    let time_step = space.mesh.unit().powi(2) / viscosity / 100.0;
+    Ok(Flow::new(space, viscosity, time_step, 0.0)?.frame()?.remove(0))
+}
+
 /// Repeats a round of refinement until the field has stopped changing.
 fn settle(space: &Space, round: &Program, solver: &Solver) -> Result<()> {
     let mut changes = Vec::new();
@@ -200,7 +207,7 @@ impl Stepper for Flow<'_> {
     }
 
     /// The stream function, and its rate of change.
-    fn frame(&self) -> Result<Frame> {
+    fn frame(&mut self) -> Result<Frame> {
         let state = self.space.gpu.download(&self.state)?;
         let mut fields: Frame = state.chunks(self.space.mesh.sites).map(Vec::from).collect();
         let before = fields.pop().unwrap_or_default();

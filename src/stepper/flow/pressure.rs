@@ -2,33 +2,47 @@
 
 use super::body_force::BodyForce;
 use super::convection::Convection;
+use super::corners::Trust;
 use super::forms::{side_by_side, velocity, velocity_slope};
 use crate::error::Result;
 use crate::gpu::Program;
+use crate::math::legendre::gauss;
 use crate::ops::{Batch, Job, OTHER, Stored};
 use crate::stepper::basis::{self, Coefficients, Row, SITES, Square};
 use crate::stepper::data::Clock;
 use crate::stepper::forms::Cut;
-use crate::stepper::mesh::Element;
+use crate::stepper::mesh::{EXACT_POINTS, Element};
 use crate::stepper::run::Frame;
 use crate::stepper::space::Space;
+use glam::DVec2;
 use nalgebra::DMatrix;
 use rayon::prelude::*;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Replaces each frame's rate of change by its pressure over the density.
-pub fn solve(space: &Space, viscosity: f64, frames: &mut [Frame]) -> Result<()> {
+///
+/// `pushes` gives a frame's further loads, each with its element.
+pub fn solve<'p>(
+    space: &Space,
+    viscosity: f64,
+    frames: &mut [Frame],
+    pushes: &dyn Fn(usize) -> &'p [(usize, Row)],
+) -> Result<()> {
     let Space { gpu, scene, mesh, .. } = *space;
-    let solver = space.factor(|shape| space.cuts[shape].gradient(), true)?;
+    let trust = Trust::new(scene, mesh);
+    let weight = |element: &Element| trust.weight(element.cell);
+    let solver = space.factor_weighted(|shape| space.cuts[shape].gradient(), &weight, true)?;
     let (sums, shares) = (&solver.sums, &solver.dissection.shares);
-    let matrices: Vec<_> =
-        space.cuts.par_iter().map(|cut| on_walls(cut, viscosity, mesh.unit())).collect();
-    let mut blocks = Vec::new();
-    let stored: Vec<Stored> =
-        matrices.iter().map(|matrix| Stored::of(&mut blocks, matrix)).collect();
+    let kind = |element: &Element| (element.shape, trust.steps(element.cell));
+    let kinds = BTreeSet::from_iter(mesh.elements.iter().map(kind));
+    let matrix = |&(shape, steps): &_| on_edges(&space.cuts[shape], steps, viscosity, mesh.unit());
+    let (matrices, mut blocks) = (kinds.par_iter().map(matrix).collect::<Vec<_>>(), Vec::new());
+    let stored = matrices.iter().map(|matrix| Stored::of(&mut blocks, matrix));
+    let stored = BTreeMap::from_iter(kinds.into_iter().zip(stored));
     let job = |(element, shares): (&Element, &[u32])| {
         let slots = [OTHER, OTHER + mesh.sites as u32]
             .map(|first| element.sites.map(|site| first + site..first + site + 1));
-        let matrix = stored[element.shape];
+        let matrix = stored[&kind(element)];
         let inputs = slots.into_iter().flatten().take(matrix.width).collect();
         Job { matrix, inputs, results: shares.iter().map(|&slot| (slot, 0..0)).collect() }
     };
@@ -46,7 +60,8 @@ pub fn solve(space: &Space, viscosity: f64, frames: &mut [Frame]) -> Result<()> 
     if let Some(force) = BodyForce::new(space, mesh.unit(), shares, true)? {
         force.record(&mut program, &clock.at(0.0), &sums.slots)?;
     }
-    solver.dissection.solve(&mut program)?;
+    let mut solving = Program::new(gpu);
+    solver.dissection.solve(&mut solving)?;
 
     let gauges: Vec<_> =
         space.cuts.iter().map(|cut| Gauge::both(cut, viscosity / mesh.unit())).collect();
@@ -54,6 +69,22 @@ pub fn solve(space: &Space, viscosity: f64, frames: &mut [Frame]) -> Result<()> 
         gpu.write(&clock.steps, &[index]);
         gpu.write(&fields, &frame.concat());
         program.run()?;
+        if !pushes(index as usize).is_empty() || !trust.is_even() {
+            let mut slots = gpu.download(&sums.slots)?;
+            for (element, push) in pushes(index as usize) {
+                for (at, push) in push.iter().enumerate() {
+                    slots[shares[SITES * element + at / 4] as usize][at % 4] += *push as f32;
+                }
+            }
+            for (element, shares) in mesh.elements.iter().zip(shares.chunks(SITES)) {
+                for &slot in shares {
+                    slots[slot as usize] =
+                        slots[slot as usize].map(|it| it * weight(element) as f32);
+                }
+            }
+            gpu.write(&sums.slots, &slots);
+        }
+        solving.run()?;
         let mut pressure = gpu.download_first(&sums.slots, mesh.sites)?;
         level(space, &gauges, &frame[0], &mut pressure);
         frame[1] = pressure;
@@ -63,18 +94,30 @@ pub fn solve(space: &Space, viscosity: f64, frames: &mut [Frame]) -> Result<()> 
 
 /// The load of viscosity and of acceleration, from the stream function and its rate of change.
 ///
-/// Both are curls, so tested with a gradient they leave only integrals along the boundary.
-fn on_walls(cut: &Cut, viscosity: f64, unit: f64) -> DMatrix<f64> {
-    if cut.walls.is_empty() {
+/// Both are curls, so tested with a gradient they leave only integrals along the boundary, and along
+/// the edges across which the weight takes a step. Two cells each take half of those.
+fn on_edges(cut: &Cut, steps: [i32; 4], viscosity: f64, unit: f64) -> DMatrix<f64> {
+    let on_walls = cut.walls.iter().flat_map(|wall| &wall.points);
+    let mut points = Vec::from_iter(on_walls.map(|point| (point.at, point.normal, point.weight)));
+    for (side, step) in steps.into_iter().enumerate().filter(|it| it.1 != 0) {
+        let (axis, end, share) = (side / 2, (side % 2) as f64, (1.0 - 0.25_f64.powi(step)) / 2.0);
+        let [across, along] = [DVec2::AXES[axis], DVec2::AXES[1 - axis]];
+        for [low, high] in cut.shape.openings(axis, end) {
+            points.extend(gauss(EXACT_POINTS).iter().map(|(s, weight)| {
+                let (at, length) = (low + s * (high - low), (high - low) * cut.stretch[1 - axis]);
+                (end * across + at * along, (2.0 * end - 1.0) * across, share * weight * length)
+            }));
+        }
+    }
+    if points.is_empty() {
         return DMatrix::zeros(0, 0);
     }
     let (mut viscous, mut inertial) = (Square::zeros(), Square::zeros());
-    for point in cut.walls.iter().flat_map(|wall| &wall.points) {
-        let vorticity = -cut.functions(point.at, [2, 0]) - cut.functions(point.at, [0, 2]);
-        let along = cut.along(point.at, [0, 0], point.normal.perp());
-        viscous.ger(point.weight * viscosity / unit, &along, &vorticity, 1.0);
-        let outflow = velocity(cut, point.at, point.normal);
-        inertial.ger(-point.weight * unit, &cut.functions(point.at, [0, 0]), &outflow, 1.0);
+    for (at, normal, weight) in points {
+        let vorticity = -cut.functions(at, [2, 0]) - cut.functions(at, [0, 2]);
+        let along = cut.along(at, [0, 0], normal.perp());
+        viscous.ger(weight * viscosity / unit, &along, &vorticity, 1.0);
+        inertial.ger(-weight * unit, &cut.functions(at, [0, 0]), &velocity(cut, at, normal), 1.0);
     }
     side_by_side([viscous, inertial])
 }

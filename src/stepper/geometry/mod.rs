@@ -22,6 +22,7 @@ pub const LATTICE: f64 = (1u64 << 32) as f64;
 pub const CORNER_TURN: f64 = 0.5;
 
 /// A solid, by the even-odd rule.
+#[derive(Clone, Debug, Default)]
 pub struct Solid {
     /// Its outlines, in fractions of the domain's sides.
     pub outlines: Vec<Polygon>,

@@ -7,7 +7,7 @@
 mod forcing;
 mod forms;
 mod initial;
-mod tableau;
+pub mod tableau;
 
 use super::basis::{Square, rescale};
 use super::data::Clock;
@@ -99,7 +99,7 @@ impl Stepper for Linear<'_> {
         self.step.repeat(steps, progress).map(|()| true)
     }
 
-    fn frame(&self) -> Result<Frame> {
+    fn frame(&mut self) -> Result<Frame> {
         let chain = self.step.gpu().download_first(&self.chain, (self.u + 1) * self.sites)?;
         let mut fields: Frame = chain.chunks(self.sites).rev().map(Vec::from).collect();
         fields[1..].iter_mut().for_each(|v| rescale(v, self.time_step.recip()));

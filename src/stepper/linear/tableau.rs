@@ -7,7 +7,7 @@ use nalgebra::Matrix5;
 pub const STAGES: usize = 5;
 pub const DIAGONAL: f64 = 0.25;
 #[rustfmt::skip]
-const TABLEAU: Matrix5<f64> = Matrix5::new(
+pub const TABLEAU: Matrix5<f64> = Matrix5::new(
     DIAGONAL,       0.0,             0.0,          0.0,          0.0,
     0.5,            DIAGONAL,        0.0,          0.0,          0.0,
     17.0 / 50.0,    -1.0 / 25.0,     DIAGONAL,     0.0,          0.0,

@@ -4,7 +4,7 @@ use crate::error::Result;
 use crate::formats;
 use crate::gpu::Gpu;
 use crate::plot::{Film, Palette, Setting};
-use crate::stepper::frames::{Frames, Probe};
+use crate::stepper::frames::{Frames, Maker, Probe};
 use crate::stepper::geometry::{SIDES, edges};
 use crate::stepper::scene::Physics;
 use glam::DVec2;
@@ -23,6 +23,8 @@ struct Reel<'a> {
     films: Vec<(Film, Probe<'a>, &'static str)>,
     stacked: bool,
     times: Vec<f64>,
+    /// What follows the time in each title.
+    remark: String,
 }
 
 pub(super) fn write(gpu: &Gpu, frames: Frames, folder: &Path) -> Result<()> {
@@ -73,7 +75,7 @@ fn scales(gpu: &Gpu, frames: Frames) -> Result<Vec<Scale>> {
 
 impl<'a> Reel<'a> {
     fn new(gpu: &'a Gpu, frames: Frames<'a>, scales: &[Scale], pixels: f64) -> Result<Self> {
-        let (scene, size) = (frames.scene, frames.scene.size);
+        let (scene, size) = (frames.scene.without_movers(), frames.scene.size);
         let solid = scene
             .rings
             .iter()
@@ -95,7 +97,14 @@ impl<'a> Reel<'a> {
             Ok((film, frames.at(gpu, &points)?, label))
         };
         let films = scales.iter().map(film).collect::<Result<_>>()?;
-        Ok(Self { films, stacked: size.x > 1.3 * size.y, times: frames.times() })
+        let remark = match frames.maker {
+            Maker::Solver => String::new(),
+            Maker::Network(None) => ", by a network of unknown error".into(),
+            Maker::Network(Some(error)) => {
+                format!(", by network, typical error {:.2}%", 100.0 * error)
+            }
+        };
+        Ok(Self { films, stacked: size.x > 1.3 * size.y, times: frames.times(), remark })
     }
 
     fn picture(&self, frame: usize) -> Result<RgbImage> {
@@ -108,7 +117,8 @@ impl<'a> Reel<'a> {
         };
         let mut whole = RgbImage::default();
         for ((film, probe, name), index) in self.films.iter().zip(0..) {
-            let title = if index == 0 { format!("t = {time}") } else { String::new() };
+            let title =
+                if index == 0 { format!("t = {time}{}", self.remark) } else { String::new() };
             let panel = film.picture(&title, &probe.read(frame, name)?)?;
             let step = if self.stacked { [0, panel.height()] } else { [panel.width(), 0] };
             if index == 0 {

@@ -12,8 +12,14 @@ pub(super) fn check(scene: &Scene) -> Result<()> {
     if scene.rings.is_empty() {
         refuse!("obstacle: the solids cover the whole domain; shrink them, or check `outside`");
     }
+    for mover in &scene.movers {
+        for formula in mover.formulas() {
+            check_finite(formula, [DVec2::ZERO].into_iter(), &scene.sample_times(formula))?;
+        }
+    }
+    let still = scene.without_movers();
     for (&probe, number) in scene.probes.iter().zip(1..) {
-        check_probe(scene, probe, number)?;
+        check_probe(&still, probe, number)?;
     }
     let inside = scene.open_points(256);
     for formula in &scene.initial {
@@ -90,7 +96,7 @@ fn check_balance(scene: &Scene, ring: &Ring) -> Result<()> {
     Ok(())
 }
 
-fn boundary_name(boundary: usize) -> String {
+pub fn boundary_name(boundary: usize) -> String {
     match SIDE_NAMES.get(boundary) {
         Some(side) => format!("boundary.{side}"),
         None => format!("obstacle[{}]", boundary + 1 - SIDES),

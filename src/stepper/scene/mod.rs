@@ -2,19 +2,23 @@
 
 mod check;
 mod entry;
+mod motion;
 mod obstacle;
 mod read;
 mod survey;
 
+pub use check::boundary_name;
+pub use motion::Mover;
 pub use survey::WallPoint;
 
-use super::geometry::{Ring, SIDES};
+use super::geometry::{Ring, SIDES, Solid};
 use crate::error::Result;
 use crate::formats;
 use crate::math::Expression;
 use glam::DVec2;
 use image::GrayImage;
 use std::path::Path;
+use std::sync::Arc;
 
 /// The most cells of a run.
 pub const MAX_CELLS: usize = 160_000;
@@ -39,7 +43,11 @@ pub struct Scene {
     pub(crate) source: Vec<Formula>,
     /// Those of the sides, and then of each obstacle.
     pub(crate) conditions: Vec<Condition>,
+    /// The borders at time 0.
     pub(crate) rings: Vec<Ring>,
+    /// Each obstacle, before any motion.
+    pub(crate) solids: Arc<[Solid]>,
+    pub(crate) movers: Vec<Mover>,
     pub(crate) probes: Vec<DVec2>,
     pub(crate) frames: usize,
     pub(crate) pixels: Option<[usize; 2]>,
@@ -205,6 +213,11 @@ impl Condition {
 impl Formula {
     pub fn at(&self, point: DVec2, time: f64) -> f64 {
         self.expression.evaluate(&[point.x, point.y, time])
+    }
+
+    /// Up to two formulas as a vector. Parts that are left out are zero.
+    pub fn parts_at(parts: &[Self], point: DVec2, time: f64) -> DVec2 {
+        [0, 1].map(|index| parts.get(index).map_or(0.0, |part| part.at(point, time))).into()
     }
 
     pub fn varies_in_space(&self) -> bool {

@@ -1,6 +1,7 @@
 //! The keys of an obstacle.
 
 use super::entry::{Entry, Section};
+use super::{Formula, Mover};
 use crate::error::Result;
 use crate::stepper::geometry::{self, Polygon, Solid};
 use glam::DVec2;
@@ -14,12 +15,13 @@ const MIN_EXTENT: f64 = 1e-8;
 /// The edges of a large circle along the domain's longer side.
 const CIRCLE_EDGES: f64 = 512.0;
 
-/// The solid, and its boundary if it has one.
+/// The solid, and its motion and its boundary if it has them.
 pub(super) fn read<'a>(
     entry: &Entry<'a>,
+    obstacle: usize,
     size: DVec2,
     images: &dyn Fn(&str) -> Result<GrayImage>,
-) -> Result<(Solid, Option<Entry<'a>>)> {
+) -> Result<(Solid, Option<Mover>, Option<Entry<'a>>)> {
     let keys = entry.section(&[SHAPES, ["outside", "boundary", "shift", "angle"]].concat())?;
     let given: Vec<_> = SHAPES.iter().filter_map(|&name| Some((name, keys.get(name)?))).collect();
     let [(kind, shape)] = &given[..] else {
@@ -60,31 +62,39 @@ pub(super) fn read<'a>(
     {
         return shape.fail("it encloses no area; give it a thickness, with its corners in order");
     }
-    place(&keys, &mut outlines)?;
+    let mover = place(&keys, obstacle, &mut outlines)?;
     outlines.iter_mut().flatten().for_each(|vertex| *vertex /= size);
     if !outlines.iter().flatten().all(|vertex| vertex.abs().cmple(DVec2::splat(MAX_REACH)).all()) {
         return shape
             .fail(format!("it reaches past the limit of {MAX_REACH} times the domain; shrink it"));
     }
     let outside = keys.read("outside", Entry::flag)?.unwrap_or(false);
-    Ok((Solid { outlines, outside }, keys.get("boundary")))
+    Ok((Solid { outlines, outside }, mover, keys.get("boundary")))
 }
 
-/// Turns the outlines about their centre, and shifts them.
-fn place(keys: &Section, outlines: &mut [Polygon]) -> Result<()> {
-    let fixed = |entry: &Entry| match entry.formula()?.varies_in_time() {
-        true => {
-            entry.fail("obstacles cannot move; for a spinning one, give its surface a velocity")
+/// Turns the outlines about their centre and shifts them, or else gives the motion that will.
+fn place(keys: &Section, obstacle: usize, outlines: &mut [Polygon]) -> Result<Option<Mover>> {
+    let of_time = |entry: &Entry| match entry.formula()? {
+        formula if formula.varies_in_space() => {
+            entry.fail("a solid moves as a whole; use t alone, without x and y")
         }
-        false => entry.number(),
+        formula if formula.varies_in_time() => Ok(formula),
+        formula => entry.number().map(|_| formula),
     };
-    let shift = keys.read("shift", |entry| entry.pair(fixed))?.map_or(DVec2::ZERO, DVec2::from);
-    let turn = keys
-        .read("angle", fixed)?
-        .map(|angle| (geometry::centroid(outlines), DVec2::from_angle(angle)));
-    for vertex in outlines.iter_mut().flatten() {
-        *vertex =
-            shift + turn.map_or(*vertex, |(centre, turn)| centre + turn.rotate(*vertex - centre));
+    let (shift, angle) =
+        (keys.read("shift", |entry| entry.pair(of_time))?, keys.read("angle", of_time)?);
+    let zero = || Formula { key: String::new(), expression: 0.0.into() };
+    let mover = Mover {
+        obstacle,
+        // An outline that crosses itself may have no centre, and needs none to be shifted.
+        centre: if angle.is_some() { geometry::centroid(outlines) } else { DVec2::ZERO },
+        shift: shift.unwrap_or_else(|| [zero(), zero()]),
+        angle: angle.unwrap_or_else(zero),
+    };
+    if mover.formulas().any(Formula::varies_in_time) {
+        return Ok(Some(mover));
     }
-    Ok(())
+    let pose = mover.pose(0.0);
+    outlines.iter_mut().flatten().for_each(|vertex| *vertex = pose.transform_point2(*vertex));
+    Ok(None)
 }

@@ -3,7 +3,7 @@
 use super::entry::{Entry, Section};
 use super::{Condition, Formula, MAX_CELLS, MAX_CELLS_ALONG, Physics, SIDE_NAMES, Scene, obstacle};
 use crate::error::{Error, Result, refuse};
-use crate::stepper::geometry::{self, SIDES};
+use crate::stepper::geometry::SIDES;
 use glam::DVec2;
 use image::GrayImage;
 use toml::Value;
@@ -37,9 +37,10 @@ pub(super) fn read(text: &str, images: &dyn Fn(&str) -> Result<GrayImage>) -> Re
     }
     let sides = top.section("boundary", &SIDE_NAMES)?;
     let mut boundaries = SIDE_NAMES.map(|side| sides.get(side)).to_vec();
-    let mut solids = Vec::new();
+    let (mut solids, mut movers) = (Vec::new(), Vec::new());
     for entry in top.read("obstacle", obstacles)?.unwrap_or_default() {
-        let (solid, boundary) = obstacle::read(&entry, size, images)?;
+        let (solid, mover, boundary) = obstacle::read(&entry, solids.len(), size, images)?;
+        movers.extend(mover);
         solids.push(solid);
         boundaries.push(boundary);
     }
@@ -50,7 +51,7 @@ pub(super) fn read(text: &str, images: &dyn Fn(&str) -> Result<GrayImage>) -> Re
     let output = top.section("output", &["probes", "frames", "pixels", "vti"])?;
     let probes = |list: &Entry| list.list(MAX_PROBES)?.iter().map(Entry::point).collect();
     let tolerance = |entry: &Entry| entry.number_within(1e-6..=0.5, "a fraction from 1e-6 to 0.5");
-    Ok(Scene {
+    let scene = Scene {
         physics,
         size,
         end_time: top.need("end_time")?.positive()?,
@@ -64,8 +65,11 @@ pub(super) fn read(text: &str, images: &dyn Fn(&str) -> Result<GrayImage>) -> Re
         frames: output.read("frames", |it| it.count(MAX_FRAMES))?.unwrap_or(100),
         pixels: output.read("pixels", |it| it.pair(|side| side.count(MAX_PIXELS_ALONG)))?,
         vti: output.read("vti", Entry::flag)?.unwrap_or(false),
-        rings: geometry::rings(&solids),
-    })
+        rings: Vec::new(),
+        solids: solids.into(),
+        movers,
+    };
+    Ok(scene.at(0.0))
 }
 
 fn misspelt(text: &str, error: &toml::de::Error) -> Error {

@@ -21,7 +21,7 @@ fn standing_waves_converge_at_sixth_order_in_a_box_and_a_disc() {
 
 #[test]
 fn the_papers_heat_examples_are_right_relative_to_their_size() {
-    assert_within([example_3(gpu()).unwrap().1, example_4(gpu()).unwrap()], [1e-4, 1e-5]);
+    assert_within([example_3(gpu()).unwrap(), example_4(gpu()).unwrap()], [1e-4, 1e-5]);
 }
 
 #[test]

@@ -14,12 +14,12 @@ use vekua::{Gpu, Scene, Simulation};
 
 /// A scene from lines that are parted by semicolons.
 #[track_caller]
-fn scene(lines: &str) -> Scene {
+pub fn scene(lines: &str) -> Scene {
     Scene::parse(&lines.replace(';', "\n")).unwrap()
 }
 
 #[track_caller]
-fn once(lines: &str) -> Simulation {
+pub fn once(lines: &str) -> Simulation {
     run_once(gpu(), &scene(lines)).unwrap()
 }
 
@@ -29,7 +29,7 @@ fn checked(lines: &str) -> Simulation {
 }
 
 /// A quantity at some points in the last frame.
-fn last(run: &Simulation, quantity: &str, points: &[[f64; 2]]) -> Vec<f64> {
+pub fn last(run: &Simulation, quantity: &str, points: &[[f64; 2]]) -> Vec<f64> {
     let probe = run.frames().at(gpu(), points).unwrap();
     crate::support::widen(&probe.read(run.summary.frames, quantity).unwrap())
 }

@@ -1,0 +1,7 @@
+// A scene's data, from its compiled expressions.
+
+var<storage> formulas: array<u32>;
+
+fn datum(domain: u32, index: u32, variables: vec3f) -> f32 {
+    return formula(formulas[index], variables);
+}

@@ -1,0 +1,258 @@
+//! One resolution of a batch of domains: its energy, and the gated layers that lower it.
+
+use super::layers::{FEATURES, Layers, NODE};
+use super::spline::Spline;
+use crate::error::Result;
+use crate::gpu::{Buffer, Gpu, Kernel, Program, wgsl};
+use crate::ops::{Resampling, Sheet, Vector};
+
+/// The direct path's gain. Jacobi's sweeps converge below about 0.6.
+const DIRECT: f32 = 0.4;
+
+/// A domain's stage on one level. `shaders/neural/level.wgsl` says what it means.
+#[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Problem {
+    pub stiffness: f32,
+    pub penalty: f32,
+    pub stretch: f32,
+    pub padding: f32,
+    pub held: [u32; 4],
+}
+
+/// A network on the device. All levels share it.
+#[derive(Clone)]
+pub struct Network {
+    pub layers: Layers,
+    pub weights: Buffer,
+}
+
+/// Whether the cells' shares are taken from a tensor, and which, for [`Level::remainder`].
+pub enum Remainder<'a> {
+    Whole(&'a Vector),
+    LessShares(&'a Vector),
+    MinusShares,
+}
+
+pub struct Level {
+    pub cells: [usize; 2],
+    pub nodes: Sheet,
+    /// Of blocks of 4 x 4 points.
+    pub points: Sheet,
+    /// The part that every kernel on it needs.
+    pub part: Kernel,
+    pub problems: Buffer<Problem>,
+    pub occupancy: Vector,
+    pub scale: Vector,
+    pub residual: Vector,
+    pub change: Vector,
+    pub features: Vector,
+    pub rectified: Vector,
+    pub gates: Vector,
+    /// What each of the three layers reads, and what it gives before its gates.
+    pub inputs: [Vector; 3],
+    pub ungated: [Vector; 3],
+    pub shares: Vector,
+    /// What the layers give.
+    output: Vector,
+    /// For waves and heat, with room for what it reads or writes.
+    whitening: Option<(Resampling, Vector)>,
+}
+
+impl Level {
+    pub fn new(
+        gpu: &Gpu,
+        spline: &Spline,
+        layers: &Layers,
+        cells: [usize; 2],
+        count: usize,
+    ) -> Self {
+        let nodes = Sheet { size: cells.map(|it| it + 1), count };
+        let points = Sheet { size: cells.map(|it| 2 * it), count };
+        let part = wgsl!("neural/level")
+            .with(wgsl!("lib/sheet"))
+            .with(wgsl!("stepper/cell"))
+            .with(spline.part())
+            .set("cells_x", cells[0])
+            .set("cells_y", cells[1]);
+        let zeros = |channels| nodes.zeros(gpu, channels);
+        Self {
+            cells,
+            nodes,
+            points,
+            part,
+            problems: gpu.zeros(count),
+            occupancy: points.zeros(gpu, 16),
+            scale: zeros(NODE),
+            residual: zeros(NODE),
+            change: zeros(NODE),
+            features: zeros(FEATURES),
+            rectified: zeros(layers.width),
+            gates: zeros(layers.gates[1].outputs),
+            inputs: layers.fields.map(|layer| zeros(layer.inputs)),
+            ungated: layers.fields.map(|layer| zeros(layer.outputs)),
+            shares: zeros(36),
+            output: zeros(NODE),
+            whitening: (spline.order == 0).then(|| {
+                (Resampling::new(gpu, count, &cells.map(|it| spline.whitening(it))), zeros(NODE))
+            }),
+        }
+    }
+
+    pub fn cell_count(&self) -> usize {
+        self.nodes.count * self.cells[0] * self.cells[1]
+    }
+
+    /// The part that reads cells from the fields in a buffer.
+    pub fn gathering(&self, fields: &Vector) -> Kernel {
+        wgsl!("neural/gather")
+            .with(self.part.clone())
+            .bind("field", fields)
+            .bind("problems", &self.problems)
+            .set("slot_length", self.nodes.positions())
+    }
+
+    /// The part that adds up the cells' shares.
+    pub fn assembling(&self) -> Kernel {
+        wgsl!("neural/assemble")
+            .with(self.part.clone())
+            .bind("local", &self.shares)
+            .bind("scale", &self.scale)
+            .set("last_node", self.nodes.positions() - 1)
+    }
+
+    /// The part that an ending needs to find the gates.
+    pub fn gated(&self, layers: &Layers) -> impl Fn(Kernel) -> Kernel {
+        |kernel| {
+            kernel
+                .constant("GATES", layers.gates[1].outputs / 4)
+                .constant("DIRECT", DIRECT)
+                .bind("gates", &self.gates)
+        }
+    }
+
+    /// Records the cells' shares of the energy's slope: for a change, or for a field under `loads`.
+    pub fn share(
+        &self,
+        program: &mut Program,
+        field: &Vector,
+        loads: Option<&Vector>,
+    ) -> Result<()> {
+        let kernel = wgsl!("neural/operator")
+            .with(self.gathering(field))
+            .constant("LOADS", loads.is_some())
+            .bind("pointwise", loads.unwrap_or(&self.occupancy))
+            .bind("local", &self.shares);
+        program.list(kernel, self.cell_count())
+    }
+
+    /// Records a remainder into `result`.
+    pub fn remainder(&self, program: &mut Program, of: Remainder, result: &Vector) -> Result<()> {
+        self.combine(program, of, [false; 2], result)
+    }
+
+    /// Records copying a tensor into `result`, or adding it.
+    pub fn copy(
+        &self,
+        program: &mut Program,
+        from: &Vector,
+        adds: bool,
+        result: &Vector,
+    ) -> Result<()> {
+        self.combine(program, Remainder::Whole(from), [false, adds], result)
+    }
+
+    /// Records a remainder in the terms that the layers read: scaled, and then whitened.
+    pub fn lift(&self, program: &mut Program, of: Remainder, result: &Vector) -> Result<()> {
+        let Some((whitening, scaled)) = &self.whitening else {
+            return self.combine(program, of, [true, false], result);
+        };
+        self.combine(program, of, [true, false], scaled)?;
+        whitening.record(program, scaled, result)
+    }
+
+    /// The adjoint of that, from what the layers give to coefficients. It may add them to `result`.
+    pub fn lower(
+        &self,
+        program: &mut Program,
+        given: &Vector,
+        adds: bool,
+        result: &Vector,
+    ) -> Result<()> {
+        let whitened = match &self.whitening {
+            Some((whitening, room)) => whitening.record(program, given, room).map(|()| room)?,
+            None => given,
+        };
+        self.combine(program, Remainder::Whole(whitened), [true, adds], result)
+    }
+
+    fn combine(
+        &self,
+        program: &mut Program,
+        of: Remainder,
+        [scaled, adds]: [bool; 2],
+        result: &Vector,
+    ) -> Result<()> {
+        let (whole, has_shares) = match of {
+            Remainder::Whole(whole) => (Some(whole), false),
+            Remainder::LessShares(whole) => (Some(whole), true),
+            Remainder::MinusShares => (None, true),
+        };
+        let kernel = wgsl!("neural/remainder")
+            .with(self.assembling())
+            .constant("HAS_WHOLE", whole.is_some())
+            .constant("HAS_SHARES", has_shares)
+            .constant("SCALED", scaled)
+            .constant("ADDS", adds)
+            .bind("whole", whole.unwrap_or(&self.scale))
+            .bind("remainder", result);
+        program.list(kernel, self.nodes.places())
+    }
+
+    /// Records what the gates see, from the occupancy and the problems.
+    pub fn survey(&self, program: &mut Program) -> Result<()> {
+        let kernel = wgsl!("neural/features")
+            .with(self.part.clone())
+            .bind("problems", &self.problems)
+            .bind("occupancy", &self.occupancy)
+            .bind("features", &self.features)
+            .bind("scale", &self.scale);
+        program.list(kernel, self.nodes.places())
+    }
+
+    /// Records the gates.
+    pub fn gate(&self, program: &mut Program, network: &Network) -> Result<()> {
+        let tensors = [&self.features, &self.rectified, &self.gates];
+        for (index, layer) in network.layers.gates.iter().enumerate() {
+            let ending = wgsl!("neural/endings/gates")
+                .constant("RECTIFIED", index == 0)
+                .bind("features", &self.features)
+                .bind("output", tensors[index + 1]);
+            layer.forward(program, &network.weights, (self.nodes, tensors[index]), ending)?;
+        }
+        Ok(())
+    }
+
+    /// Records the three layers. They add to the change if a coarser level has begun it.
+    pub fn smooth(&self, program: &mut Program, network: &Network, begun: bool) -> Result<()> {
+        let (Network { layers, weights }, mut left) = (network, Remainder::Whole(&self.residual));
+        if begun {
+            self.share(program, &self.change, None)?;
+            left = Remainder::LessShares(&self.residual);
+        }
+        self.lift(program, left, &self.inputs[0])?;
+        for (index, layer) in layers.fields.iter().enumerate() {
+            let ending = match self.inputs.get(index + 1) {
+                Some(next) => wgsl!("neural/endings/hidden")
+                    .bind("output", next)
+                    .set("first_gate", layers.first_gate(index) / 4),
+                None => wgsl!("neural/endings/last")
+                    .bind("input", &self.inputs[0])
+                    .bind("output", &self.output),
+            };
+            let ending = self.gated(layers)(ending).bind("ungated", &self.ungated[index]);
+            layer.forward(program, weights, (self.nodes, &self.inputs[index]), ending)?;
+        }
+        self.lower(program, &self.output, begun, &self.change)
+    }
+}

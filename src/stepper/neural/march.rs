@@ -1,0 +1,207 @@
+//! A batch of domains on the device, and the pieces that their steps are recorded from.
+//!
+//! A stage mixes the fields into a guess, takes the guess's residual, and then lets the network
+//! lower it in a few passes.
+
+use super::bodies::{Bodies, Body};
+use super::domain::{Domain, Moment};
+use super::layers::NODE;
+use super::level::{Level, Network, Remainder};
+use super::scheme::{Mixing, PULL};
+use super::spline::{RAMP, Spline};
+use super::unet::UNet;
+
+use crate::error::Result;
+use crate::gpu::{Buffer, Gpu, Kernel, Program, wgsl};
+use crate::ops::Vector;
+
+pub struct March<'a> {
+    pub gpu: &'a Gpu,
+    pub spline: Spline,
+    pub unet: UNet,
+    /// The fields, one after another.
+    pub state: Vector,
+    /// At the points. See `shaders/neural/surroundings.wgsl` and `loads.wgsl`.
+    pub given: Vector,
+    pub source: Vector,
+    pub loads: Vector,
+    /// Of the last pass. See `shaders/neural/commit.wgsl`.
+    pub tallies: Vector,
+    /// The share of each change that is taken.
+    pub gain: Buffer,
+    survey: Vector,
+    moments: Buffer<Moment>,
+    sides: Buffer<[f32; 16]>,
+    mixings: Buffer,
+    bodies: Bodies,
+    poses: Buffer<Body>,
+    /// Ends a step.
+    closing: Program<'a>,
+    slots: usize,
+}
+
+impl<'a> March<'a> {
+    /// For `count` domains with the cells and the equation of this one, and its moving `bodies`.
+    pub fn new(
+        gpu: &'a Gpu,
+        (network, spline): (&Network, &Spline),
+        like: &Domain,
+        count: usize,
+        bodies: Bodies,
+    ) -> Result<Self> {
+        let (order, slots) = (spline.order, like.scheme.slots());
+        let unet = UNet::new(gpu, network, spline, like.cells, count);
+        let Level { nodes, points, .. } = *unet.finest();
+        let at_points = |parts: usize| points.zeros(gpu, 16 * parts);
+        let mut march = Self {
+            gpu,
+            spline: spline.clone(),
+            unet,
+            state: nodes.zeros(gpu, slots * NODE),
+            given: at_points(order + 2),
+            source: at_points(order + 1),
+            loads: at_points(order + 1),
+            tallies: gpu.zeros(nodes.places()),
+            gain: gpu.upload(&[1.0]),
+            survey: at_points(4),
+            moments: gpu.zeros(count),
+            sides: gpu.zeros(count * 2 * (nodes.size[0] + nodes.size[1])),
+            mixings: gpu.zeros(count * (1 + slots * slots)),
+            bodies,
+            poses: gpu.zeros(like.scene.movers.len()),
+            closing: Program::new(gpu),
+            slots,
+        };
+        let mix = march.mixer();
+        march.closing.list(mix, nodes.places())?;
+        Ok(march)
+    }
+
+    /// Makes these the domains.
+    pub fn enter(&self, domains: &[&Domain]) {
+        self.unet.pose(self.gpu, &Vec::from_iter(domains.iter().map(|it| it.problem())));
+        self.gpu
+            .write(&self.survey, &Vec::from_iter(domains.iter().map(|it| &it.survey[..])).concat());
+    }
+
+    /// Sets each domain's time, and if asked what its sides hold then.
+    pub fn set_times(&self, domains: &[(&Domain, f64)], with_sides: bool) {
+        let moments: Vec<_> = domains.iter().map(|(domain, time)| domain.moment(*time)).collect();
+        self.gpu.write(&self.moments, &moments);
+        if with_sides {
+            let blocks = domains.iter().flat_map(|(it, time)| it.side_blocks(&self.spline, *time));
+            self.gpu.write(&self.sides, &Vec::from_iter(blocks));
+        }
+        self.gpu.write(&self.poses, &self.bodies.at(&domains[0].0.scene, domains[0].1));
+    }
+
+    /// Sets how each domain's fields are mixed next.
+    pub fn set_mixings(&self, mixings: impl IntoIterator<Item = Mixing>) {
+        let mut numbers = Vec::new();
+        for Mixing { lowering, weights } in mixings {
+            numbers.extend([lowering].iter().chain(&weights.transpose()).map(|&it| it as f32));
+        }
+        self.gpu.write(&self.mixings, &numbers);
+    }
+
+    /// Takes each domain's step of this number. `stage` runs what was recorded for one.
+    pub fn step(
+        &self,
+        domains: &[(&Domain, usize)],
+        sides_vary: bool,
+        stage: &mut dyn FnMut() -> Result<()>,
+    ) -> Result<()> {
+        let fractions = domains[0].0.scheme.fractions();
+        let mixings = |index| domains.iter().map(move |(domain, _)| domain.scheme.mixing(index));
+        for (index, fraction) in fractions.iter().enumerate() {
+            let time =
+                |(it, step): &(&Domain, usize)| (*step as f64 + fraction) * it.scheme.time_step;
+            let times: Vec<_> = domains.iter().map(|it| (it.0, time(it))).collect();
+            self.set_times(&times, sides_vary);
+            self.set_mixings(mixings(index).flatten());
+            stage()?;
+        }
+        let Some(closings) = mixings(fractions.len()).collect::<Option<Vec<_>>>() else {
+            return Ok(());
+        };
+        self.set_mixings(closings);
+        self.closing.run()
+    }
+
+    /// Records the occupancy, what the solids are given, and the source. `data` defines `datum`.
+    pub fn surround(&self, program: &mut Program, data: &Kernel) -> Result<()> {
+        let level = self.unet.finest();
+        let kernel = wgsl!("neural/surroundings")
+            .with(level.part.clone())
+            .with(data.clone())
+            .constant("RAMP", RAMP as f32)
+            .bind("moments", &self.moments)
+            .bind("survey", &self.survey)
+            .bind("bodies", &self.poses)
+            .bind("rasters", &self.gpu.upload(&self.bodies.rasters))
+            .bind("occupancy", &level.occupancy)
+            .bind("given", &self.given)
+            .bind("source", &self.source);
+        program.list(kernel, 16 * level.cell_count())
+    }
+
+    /// The part that reads the fields, and the solids at the points.
+    pub fn reading(&self) -> Kernel {
+        let level = self.unet.finest();
+        let kernel = level.gathering(&self.state).bind("occupancy", &level.occupancy);
+        kernel.bind("given", &self.given).bind("loads", &self.loads)
+    }
+
+    /// Records a stage's guess, and its residual.
+    pub fn guess(&self, program: &mut Program) -> Result<()> {
+        let level = self.unet.finest();
+        program.list(self.mixer(), level.nodes.places())?;
+        let loads = wgsl!("neural/loads")
+            .with(wgsl!("neural/upstream"))
+            .with(self.reading())
+            .constant("PULL", PULL);
+        program.list(loads.bind("source", &self.source), level.cell_count())?;
+        level.share(program, &self.state, Some(&self.loads))?;
+        level.remainder(program, Remainder::MinusShares, &level.residual)
+    }
+
+    /// Records one pass of the network.
+    pub fn pass(&self, program: &mut Program) -> Result<()> {
+        let level = self.unet.finest();
+        self.unet.forward(program)?;
+        level.share(program, &level.change, None)?;
+        let commit = wgsl!("neural/commit")
+            .with(level.assembling())
+            .bind("change", &level.change)
+            .bind("gain", &self.gain)
+            .bind("state", &self.state)
+            .bind("residual", &level.residual)
+            .bind("tallies", &self.tallies);
+        program.list(commit, level.nodes.places())
+    }
+
+    /// The blocks of the first few fields: a sheet of them for each.
+    pub fn fields(&self, count: usize) -> Result<Vec<Vec<[f32; 16]>>> {
+        let length = self.unet.finest().nodes.positions();
+        let state = self.gpu.download_first(&self.state, 4 * count * length)?;
+        Ok(bytemuck::cast_slice(&state).chunks(length).map(Vec::from).collect())
+    }
+
+    /// Replaces the first few.
+    pub fn set_fields(&self, fields: &[Vec<[f32; 16]>]) {
+        self.gpu.write(&self.state, bytemuck::cast_slice(&fields.concat()));
+    }
+
+    fn mixer(&self) -> Kernel {
+        let level = self.unet.finest();
+        wgsl!("neural/mix")
+            .with(level.part.clone())
+            .constant("SLOTS", self.slots)
+            .constant("PULL", PULL)
+            .bind("problems", &level.problems)
+            .bind("mixings", &self.mixings)
+            .bind("sides", &self.sides)
+            .bind("state", &self.state)
+            .set("slot_length", level.nodes.positions())
+    }
+}

@@ -1,0 +1,110 @@
+//! The slopes of a loss in a network's weights, from those in a pass's change.
+
+use crate::error::Result;
+use crate::gpu::{Buffer, Gpu, Kernel, Program, wgsl};
+use crate::ops::Vector;
+use crate::stepper::neural::layers::NODE;
+use crate::stepper::neural::level::{Level, Network, Remainder};
+use crate::stepper::neural::unet::UNet;
+
+/// A level's slopes.
+struct Slopes {
+    change: Vector,
+    /// In what the layers give and read.
+    output: Vector,
+    input: Vector,
+    /// In what each of the three layers gives, before its gates.
+    ungated: [Vector; 3],
+    /// In the residual that they read, and in the change that the coarser level began.
+    residual: Vector,
+    begun: Vector,
+    gates: Vector,
+    rectified: Vector,
+}
+
+/// The backward passes of a [`UNet`].
+pub struct Adjoint {
+    levels: Vec<Slopes>,
+    gradient: Buffer,
+}
+
+impl Adjoint {
+    /// It adds to `gradient`.
+    pub fn new(gpu: &Gpu, unet: &UNet, gradient: &Buffer) -> Self {
+        let layers = unet.network.layers;
+        let slopes = |level: &Level| {
+            let zeros = |channels| level.nodes.zeros(gpu, channels);
+            Slopes {
+                change: zeros(NODE),
+                output: zeros(NODE),
+                input: zeros(NODE),
+                ungated: layers.fields.map(|layer| zeros(layer.outputs)),
+                residual: zeros(NODE),
+                begun: zeros(NODE),
+                gates: zeros(layers.gates[1].outputs),
+                rectified: zeros(layers.width),
+            }
+        };
+        Self { levels: unet.levels.iter().map(slopes).collect(), gradient: gradient.clone() }
+    }
+
+    /// Where a loss puts its slopes in the finest change.
+    pub fn change_slopes(&self) -> &Vector {
+        &self.levels[0].change
+    }
+
+    /// Records the adjoint of the last [`UNet::forward`]. If `accumulate`, it is not a stage's first.
+    pub fn backward(&self, program: &mut Program, unet: &UNet, accumulate: bool) -> Result<()> {
+        let Network { layers, weights } = &unet.network;
+        for (index, (level, slopes)) in unet.levels.iter().zip(&self.levels).enumerate() {
+            let gated = level.gated(layers);
+            let before_gates = |kernel: Kernel, layer: usize| {
+                gated(kernel)
+                    .bind("ungated", &level.ungated[layer])
+                    .bind("slopes", &slopes.ungated[layer])
+                    .bind("gate_slopes", &slopes.gates)
+                    .set("accumulate", usize::from(accumulate))
+            };
+            level.lift(program, Remainder::Whole(&slopes.change), &slopes.output)?;
+            let of_output = |kernel: Kernel| kernel.bind("output_slopes", &slopes.output);
+            let last = of_output(wgsl!("neural/last_adjoint").bind("input", &level.inputs[0]));
+            program.list(before_gates(last, 2), 4 * level.nodes.positions())?;
+            for (number, layer) in layers.fields.iter().enumerate().rev() {
+                let (input, own) = (&level.inputs[number], &slopes.ungated[number]);
+                layer.add_gradient(program, (level.nodes, input), own, &self.gradient)?;
+                let ending = match number.checked_sub(1) {
+                    Some(hidden) => before_gates(wgsl!("neural/endings/hidden_adjoint"), hidden)
+                        .set("first_gate", layers.first_gate(hidden) / 4),
+                    None if index == unet.links.len() => continue,
+                    None => gated(of_output(wgsl!("neural/endings/first_adjoint")))
+                        .bind("slopes", &slopes.input),
+                };
+                layer.backward(program, weights, (level.nodes, own), ending)?;
+            }
+            if let Some(link) = unet.links.get(index) {
+                level.lower(program, &slopes.input, false, &slopes.residual)?;
+                // The operator is its own adjoint, and pooling is upsampling's.
+                level.share(program, &slopes.residual, None)?;
+                level.remainder(program, Remainder::LessShares(&slopes.change), &slopes.begun)?;
+                link.pooling.record(program, &slopes.begun, &self.levels[index + 1].change)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Records the adjoint of [`UNet::gate`], once all of a stage's passes have gone backward.
+    pub fn through_gates(&self, program: &mut Program, unet: &UNet) -> Result<()> {
+        let Network { layers, weights } = &unet.network;
+        let [first, second] = layers.gates;
+        for (level, slopes) in unet.levels.iter().zip(&self.levels) {
+            let (nodes, gradient) = (level.nodes, &self.gradient);
+            second.add_gradient(program, (nodes, &level.rectified), &slopes.gates, gradient)?;
+            let ending = wgsl!("neural/endings/rectified_adjoint")
+                .bind("rectified", &level.rectified)
+                .bind("slopes", &slopes.rectified);
+            second.backward(program, weights, (nodes, &slopes.gates), ending)?;
+            first.add_gradient(program, (nodes, &level.features), &slopes.rectified, gradient)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,127 @@
+//! Convolution, pooling and upsampling against f64, and their adjoints against finite differences.
+
+use crate::support::*;
+use nalgebra::DMatrix;
+use vekua::Gpu;
+use vekua::ops::{Convolution, Resampling, Sheet, Vector};
+
+/// Every place of a sheet, with its position.
+fn places(sheet: Sheet) -> impl Iterator<Item = ([usize; 2], usize, usize)> {
+    let [columns, rows] = sheet.size;
+    (0..sheet.places()).map(move |index| {
+        let (place, grid) = ([index % columns, index / columns % rows], index / (columns * rows));
+        (place, grid, sheet.position(place, grid))
+    })
+}
+
+/// The same numbers, with zeros at the spare positions.
+fn masked(sheet: Sheet, numbers: &[f32]) -> Vec<f64> {
+    let (channels, mut kept) = (numbers.len() / sheet.positions(), vec![0.0; numbers.len()]);
+    for at in places(sheet).flat_map(|(_, _, it)| it * channels..(it + 1) * channels) {
+        kept[at] = numbers[at].into();
+    }
+    kept
+}
+
+fn random(sheet: Sheet, channels: usize, seed: u64) -> Vec<f64> {
+    masked(sheet, &uniform(&mut seeded(seed), sheet.positions() * channels))
+}
+
+fn upload(gpu: &Gpu, numbers: &[f64]) -> Vector {
+    gpu.upload(Vec::from_iter(numbers.iter().map(|&it| it as f32)).as_chunks().0)
+}
+
+fn convolved(layer: Convolution, sheet: Sheet, weights: &[f64], input: &[f64]) -> Vec<f64> {
+    let mut output = vec![0.0; sheet.positions() * layer.outputs];
+    for (([x, y], grid, position), tap) in
+        places(sheet).flat_map(|it| (0..layer.side.pow(2)).map(move |tap| (it, tap)))
+    {
+        let under =
+            [x + tap % layer.side, y + tap / layer.side].map(|it| it.wrapping_sub(layer.side / 2));
+        if under[0] < sheet.size[0] && under[1] < sheet.size[1] {
+            for (from, to) in
+                (0..layer.inputs * layer.outputs).map(|it| (it / layer.outputs, it % layer.outputs))
+            {
+                output[position * layer.outputs + to] += weights[layer.weight(tap, from, to)]
+                    * input[sheet.position(under, grid) * layer.inputs + from];
+            }
+        }
+    }
+    output
+}
+
+fn dot(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+#[test]
+fn convolution_matches_f64_and_both_its_adjoints_match_finite_differences() {
+    for (side, inputs, outputs, size) in [(3, 24, 4, [11, 7]), (1, 4, 36, [1, 2])] {
+        let (layer, sheet) =
+            (Convolution { side, inputs, outputs, offset: 32 }, Sheet { size, count: 3 });
+        let narrow = uniform(&mut seeded(0), 32 + layer.length());
+        let (weights, input, slopes) =
+            (widen(&narrow), random(sheet, inputs, 1), random(sheet, outputs, 2));
+        let loss =
+            |weights: &[f64], input: &[f64]| dot(&convolved(layer, sheet, weights, input), &slopes);
+        let some_weights = Vec::from_iter((32..weights.len()).step_by(layer.length() / 11 + 1));
+        let some_inputs = Vec::from_iter(
+            places(sheet).step_by(sheet.places() / 13 + 1).map(|it| it.2 * inputs + it.2 % inputs),
+        );
+        let by_weights = finite_differences(&weights, &some_weights, 1e-3, |it| loss(it, &input));
+        let by_input = finite_differences(&input, &some_inputs, 1e-3, |it| loss(&weights, it));
+        for gpu in &tunings() {
+            let (stored, gradient) = (gpu.upload(&narrow), gpu.zeros(narrow.len()));
+            let [read, given] = [&input, &slopes].map(|it| upload(gpu, it));
+            let [output, adjoint] = [outputs, inputs].map(|channels| sheet.zeros(gpu, channels));
+            run(gpu, |program| {
+                layer.forward(program, &stored, (sheet, &read), Convolution::storing(&output))?;
+                layer.backward(
+                    program,
+                    &stored,
+                    (sheet, &given),
+                    Convolution::storing(&adjoint),
+                )?;
+                layer.add_gradient(program, (sheet, &read), &given, &gradient)
+            });
+            let [output, adjoint] = [output, adjoint]
+                .map(|it| masked(sheet, gpu.download(&it).unwrap().as_flattened()));
+            let picked =
+                |all: &[f64], some: &[usize]| Vec::from_iter(some.iter().map(|&it| all[it]));
+            assert_close(&output, &convolved(layer, sheet, &weights, &input), 1e-6, "output");
+            assert_close(&picked(&adjoint, &some_inputs), &by_input, 1e-5, "in the input");
+            let gradient = widen(&gpu.download(&gradient).unwrap());
+            assert_close(&picked(&gradient, &some_weights), &by_weights, 1e-5, "in the weights");
+        }
+    }
+}
+
+#[test]
+fn resampling_is_the_product_with_its_matrices_and_their_transposes_are_its_adjoint() {
+    let (from, to) = (Sheet { size: [3, 9], count: 2 }, Sheet { size: [8, 4], count: 2 });
+    let matrices = [0, 1].map(|axis| {
+        let (rows, columns) = (4 * to.size[axis], 4 * from.size[axis]);
+        let full = matrix(&uniform(&mut seeded(3), rows * columns), columns);
+        full.map_with_location(
+            |row, column, it| if (row * columns / rows).abs_diff(column) < 5 { it } else { 0.0 },
+        )
+    });
+    let resampled = |matrices: &[DMatrix<f64>; 2], numbers: &[f64], to: Sheet| {
+        let result = to.zeros(gpu(), 16);
+        run(gpu(), |it| {
+            Resampling::new(gpu(), 2, matrices).record(it, &upload(gpu(), numbers), &result)
+        });
+        widen(gpu().download(&result).unwrap().as_flattened())
+    };
+    let second_grid = |sheet: Sheet, numbers: &[f64]| {
+        DMatrix::from_fn(4 * sheet.size[0], 4 * sheet.size[1], |x, y| {
+            numbers[16 * sheet.position([x / 4, y / 4], 1) + 4 * (y % 4) + x % 4]
+        })
+    };
+    let (source, slopes) = (random(from, 16, 4), random(to, 16, 5));
+    let result = resampled(&matrices, &source, to);
+    let wanted = &matrices[0] * second_grid(from, &source) * matrices[1].transpose();
+    assert_close(second_grid(to, &result).as_slice(), wanted.as_slice(), 1e-6, "result");
+    let adjoint = resampled(&matrices.each_ref().map(DMatrix::transpose), &slopes, from);
+    assert_close(&[dot(&adjoint, &source)], &[dot(&slopes, &result)], 1e-5, "adjoint");
+}
