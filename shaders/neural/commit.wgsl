@@ -7,6 +7,8 @@ var<storage, read_write> state: array<mat4x4f>;
 var<storage, read_write> residual: array<mat4x4f>;
 // The change times its shares and times the residual, and the squared residual before and after.
 var<storage, read_write> tallies: array<vec4f>;
+// A stage's first pass keeps a copy after them.
+var<uniform> is_first: u32;
 
 @compute @workgroup_size(LANES)
 fn main(@builtin(global_invocation_id) id: vec3u) {
@@ -22,5 +24,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let scaled = array(entrywise(before, scale[node]), entrywise(after, scale[node]));
     state[node] += gain * step;
     residual[node] = after;
-    tallies[index] = vec4f(inner(step, shares), inner(step, before), inner(scaled[0], scaled[0]), inner(scaled[1], scaled[1]));
+    let tally = vec4f(inner(step, shares), inner(step, before), inner(scaled[0], scaled[0]), inner(scaled[1], scaled[1]));
+    tallies[index] = tally;
+    tallies[index + is_first * list_length] = tally;
 }

@@ -44,27 +44,34 @@ fn percent(share: f64) -> String {
 pub(super) fn unseen(gpu: &Gpu, draws: &Draws, progress: Progress) -> Result<Report> {
     let scenes = draws.scenes;
     let caption = format!(
-        "Relative L2 errors against the solver on equal cells, over 120 steps or more of {scenes} unseen scenes. \
+        "Relative L2 errors against the solver, over 120 steps or more of {scenes} unseen scenes. \
          The networks are of one size, and were trained for equally many steps."
     );
-    let mut report = Report::new("unseen", &caption, &["equation", "network", "median", "worst"]);
+    let mut report = Report::new(
+        "unseen",
+        &caption,
+        &["equation", "network", "median", "worst", "median on half the cells"],
+    );
     for (index, &equation) in draws.equations.iter().enumerate() {
         let entrants = entrants(equation)?;
-        let mut errors = vec![Vec::new(); entrants.len()];
+        let mut errors = vec![[Vec::new(), Vec::new()]; entrants.len()];
         for number in 0..scenes {
-            let trial = Trial::drawn(gpu, equation, number)?;
-            for (weights, errors) in entrants.iter().zip(&mut errors) {
-                errors.push(trial.error(gpu, weights)?);
+            let mut trial = Trial::drawn(gpu, equation, number)?;
+            for halvings in 0..2 {
+                for (weights, errors) in entrants.iter().zip(&mut errors) {
+                    errors[halvings].push(trial.error(gpu, weights)?);
+                }
+                trial = trial.coarser();
             }
             progress.part(index, draws.equations.len()).report((number + 1) as f64 / scenes as f64);
         }
-        for (weights, errors) in entrants.iter().zip(errors) {
-            let [middle, worst] = [median(errors.clone()), errors.iter().copied().reduce(f64::max)]
-                .map(|it| percent(it.unwrap_or(f64::NAN)));
-            let name = name(weights);
+        for (weights, [errors, coarse]) in entrants.iter().zip(errors) {
+            let worst = errors.iter().copied().reduce(f64::max);
+            let figures = [median(errors.clone()), worst, median(coarse.clone())];
+            let names = [equation.name(), name(weights)].map(String::from);
             report.push(
-                &[equation.name().into(), name.into(), middle, worst],
-                json!({ "equation": equation, "network": name, "errors": errors }),
+                &[&names[..], &figures.map(|it| percent(it.unwrap_or(f64::NAN)))].concat(),
+                json!({ "equation": equation, "network": names[1], "errors": errors, "coarse": coarse }),
             );
         }
     }

@@ -6,7 +6,7 @@ use nalgebra::{DMatrix, DVector};
 use std::f64::consts::PI;
 
 /// The polynomials along each axis.
-pub const TERMS: usize = 8;
+pub const TERMS: usize = 9;
 const POINTS: usize = TERMS + 3;
 
 /// The functions of x or y: Legendre's, integrated twice, and zero at both ends.

@@ -25,7 +25,7 @@ pub struct March<'a> {
     pub given: Vector,
     pub source: Vector,
     pub loads: Vector,
-    /// Of the last pass. See `shaders/neural/commit.wgsl`.
+    /// Of the last pass, and then of its stage's first. See `shaders/neural/commit.wgsl`.
     pub tallies: Vector,
     /// The share of each change that is taken.
     pub gain: Buffer,
@@ -61,7 +61,7 @@ impl<'a> March<'a> {
             given: at_points(order + 2),
             source: at_points(order + 1),
             loads: at_points(order + 1),
-            tallies: gpu.zeros(nodes.places()),
+            tallies: gpu.zeros(2 * nodes.places()),
             gain: gpu.upload(&[1.0]),
             survey: at_points(4),
             moments: gpu.zeros(count),
@@ -166,7 +166,7 @@ impl<'a> March<'a> {
     }
 
     /// Records one pass of the network.
-    pub fn pass(&self, program: &mut Program) -> Result<()> {
+    pub fn pass(&self, program: &mut Program, is_first: bool) -> Result<()> {
         let level = self.unet.finest();
         self.unet.forward(program)?;
         level.share(program, &level.change, None)?;
@@ -176,7 +176,8 @@ impl<'a> March<'a> {
             .bind("gain", &self.gain)
             .bind("state", &self.state)
             .bind("residual", &level.residual)
-            .bind("tallies", &self.tallies);
+            .bind("tallies", &self.tallies)
+            .set("is_first", usize::from(is_first));
         program.list(commit, level.nodes.places())
     }
 

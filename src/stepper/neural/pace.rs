@@ -1,47 +1,112 @@
 //! How many passes a stage gets. A network is weaker in some corner of any scene, and what it leaves
-//! unsolved there would grow from step to step, so the last pass is watched.
+//! unsolved there would grow from step to step, so every stage is watched.
 
-/// The share of its residual that a stage may leave, and the share with which a run has diverged.
-/// A step of waves or heat magnifies it about a hundredfold, and one of flow threefold.
-const LEFT: [[f64; 2]; 2] = [[0.005, 0.05], [0.4, f64::INFINITY]];
-const MAX_SPARE: usize = 4;
-/// A pass that should have taken less than this share of its change has overshot. From then on, all
-/// take the second share.
+use super::march::March;
+use crate::error::Result;
+use crate::gpu::Program;
+
+/// The share of its residual that a stage may leave. A step of waves or heat magnifies that about a
+/// hundredfold, and one of flow threefold. Where a solid has just been, flow's guess is poor.
+const FIELDS_SHARE: f64 = 0.005;
+const FLOW_SHARE: f64 = 0.25;
+const STIRRED_SHARE: f64 = 0.01;
+/// A stage that leaves this many times its share, after so many spare passes, has diverged.
+const HOPELESS: f64 = 10.0;
+const MAX_SPARE: usize = 24;
+/// After a jump in the data, the share is of the usual residual rather than the sudden one, down to
+/// what f32 can do. The usual squared residual rises and falls by these factors a stage at most.
+const RISE: f64 = 3.0;
+const FALL: f64 = 0.8;
+const LEAST_SHARE: f64 = 1e-6;
+/// A pass that should have taken less than this share of its change has overshot. All then take less,
+/// by the second factor.
 const OVERSHOT: f64 = 0.56;
-const CAUTIOUS: f32 = 0.7;
+const CAUTION: f32 = 0.7;
+
+/// A pass's sums of the tallies of `shaders/neural/commit.wgsl`.
+type Sums = [f64; 4];
+
+enum Verdict {
+    Solved,
+    Again,
+    Diverged,
+}
 
 pub struct Pace {
-    /// The network's own passes.
-    passes: usize,
-    /// Those that follow them, and the least number of those.
-    pub spare: usize,
-    least: usize,
     /// The share of each change that is taken.
-    pub gain: f32,
-    is_flow: bool,
+    gain: f32,
+    share: f64,
+    usual: f64,
 }
 
 impl Pace {
-    pub fn new(passes: usize, is_flow: bool, has_movers: bool) -> Self {
-        // Where a solid has just been, flow's guess is poor.
-        let least = if is_flow && has_movers { 2 } else { 0 };
-        Self { passes, spare: least, least, gain: 1.0, is_flow }
+    pub fn new(is_flow: bool, has_movers: bool) -> Self {
+        let share = match (is_flow, has_movers) {
+            (false, _) => FIELDS_SHARE,
+            (true, false) => FLOW_SHARE,
+            (true, true) => STIRRED_SHARE,
+        };
+        Self { gain: 1.0, share, usual: 0.0 }
     }
 
-    /// Adjusts to the sums of `shaders/neural/commit.wgsl`, and tells whether that will do.
-    pub fn keep_up(&mut self, [energy, work, before, after]: [f64; 4]) -> bool {
-        if before < 1e-30 {
-            return true;
+    /// Judges a stage by its first pass and its last, after this many spare ones.
+    fn judge(
+        &mut self,
+        [_, _, whole, _]: Sums,
+        [energy, work, _, left]: Sums,
+        spare: usize,
+    ) -> Verdict {
+        let usual = self.usual.max(whole * (LEAST_SHARE / self.share).powi(2)).min(whole);
+        if !(left + whole).is_finite() {
+            return Verdict::Diverged;
+        } else if left > self.share.powi(2) * usual && whole > 1e-30 {
+            if work < OVERSHOT * f64::from(self.gain) * energy {
+                self.gain *= CAUTION;
+            }
+            if spare < MAX_SPARE {
+                return Verdict::Again;
+            } else if left > (HOPELESS * self.share).min(1.0).powi(2) * whole {
+                return Verdict::Diverged;
+            }
         }
-        let [wanted, most] = LEFT[usize::from(self.is_flow)];
-        if work < OVERSHOT * energy && self.gain == 1.0 {
-            (self.gain, self.spare, self.least) = (CAUTIOUS, MAX_SPARE, 2);
-            return true;
+        self.usual = whole.min(RISE * usual).max(FALL * self.usual);
+        Verdict::Solved
+    }
+}
+
+/// Takes the stages of one domain.
+pub struct Stages<'a> {
+    /// The guess, and the network's own number of passes.
+    planned: Program<'a>,
+    /// One more.
+    pub pass: Program<'a>,
+    pace: Pace,
+    pub diverged: bool,
+}
+
+impl<'a> Stages<'a> {
+    /// `guess` has recorded all that comes before the passes.
+    pub fn new(march: &March<'a>, guess: Program<'a>, passes: usize, pace: Pace) -> Result<Self> {
+        let (mut planned, mut pass) = (guess, Program::new(march.gpu));
+        (0..passes).try_for_each(|index| march.pass(&mut planned, index == 0))?;
+        march.pass(&mut pass, false)?;
+        Ok(Self { planned, pass, pace, diverged: false })
+    }
+
+    pub fn run(&mut self, march: &March) -> Result<()> {
+        self.planned.run()?;
+        for spare in 0.. {
+            let tallies = march.gpu.download(&march.tallies)?;
+            let (last, first) = tallies.split_at(tallies.len() / 2);
+            let sums = |tallies: &[[f32; 4]]| {
+                [0, 1, 2, 3].map(|at| tallies.iter().map(|it| f64::from(it[at])).sum())
+            };
+            let verdict = self.pace.judge(sums(first), sums(last), spare);
+            march.gpu.write(&march.gain, &[self.pace.gain]);
+            self.diverged |= matches!(verdict, Verdict::Diverged);
+            let Verdict::Again = verdict else { break };
+            self.pass.run()?;
         }
-        let left = |spare: usize| (after / before).sqrt().powi((self.passes + spare) as i32);
-        // Flow's guess carries an overshoot on, unless a second one undoes it.
-        let mut choices = (self.least..MAX_SPARE).step_by(1 + usize::from(self.is_flow));
-        self.spare = choices.find(|&it| left(it) < wanted).unwrap_or(MAX_SPARE);
-        work > f64::from(self.gain) * energy / 2.0 && left(self.spare) < most
+        Ok(())
     }
 }

@@ -4,7 +4,7 @@ use super::bodies::Bodies;
 use super::domain::{Domain, in_blocks};
 use super::level::{Network, Problem};
 use super::march::March;
-use super::pace::Pace;
+use super::pace::{Pace, Stages};
 use super::range::MAX_COURANT;
 use super::reactions::Reactions;
 use super::scheme::{BACKWARD, LASTING};
@@ -24,9 +24,6 @@ use glam::DVec2;
 /// The passes that fit the start, which has no guess.
 const STARTING_PASSES: usize = 30;
 
-/// The passes are paced this often.
-const WATCHED_STEPS: usize = 4;
-
 type Blocks = Vec<[f32; 16]>;
 
 pub struct Stepping<'a> {
@@ -36,12 +33,10 @@ pub struct Stepping<'a> {
     march: March<'a>,
     /// Finds the occupancy, the data and the gates.
     surveying: Program<'a>,
-    stage: Program<'a>,
+    stages: Stages<'a>,
     steps: usize,
     sides_vary: bool,
-    /// One pass. A stage has the network's own number of them, and then the spare ones.
-    pass: Program<'a>,
-    pace: Pace,
+
     /// For flow.
     pub reactions: Option<Reactions<'a>>,
 }
@@ -74,24 +69,17 @@ impl<'a> Stepping<'a> {
             march.surround(&mut stage, &data)?;
         }
         march.guess(&mut stage)?;
-        (0..weights.card.passes).try_for_each(|_| march.pass(&mut stage))?;
-        let (mut pass, is_flow) = (Program::new(gpu), scene.physics.is_flow());
-        march.pass(&mut pass)?;
-        let pace = Pace::new(weights.card.passes, is_flow, !scene.movers.is_empty());
+        let is_flow = scene.physics.is_flow();
+        let stages = Stages::new(
+            &march,
+            stage,
+            weights.card.passes,
+            Pace::new(is_flow, !scene.movers.is_empty()),
+        )?;
         let reactions = is_flow.then(|| Reactions::new(&march, &domain)).transpose()?;
         let sides_vary = domain.sides.vary_in_time(scene);
-        let stepping = Self {
-            mesh,
-            domain,
-            march,
-            surveying,
-            stage,
-            steps: 0,
-            sides_vary,
-            pass,
-            pace,
-            reactions,
-        };
+        let mut stepping =
+            Self { mesh, domain, march, surveying, stages, steps: 0, sides_vary, reactions };
         stepping.march.enter(&[&stepping.domain]);
         stepping.survey(0.0)?;
         let fields =
@@ -119,54 +107,42 @@ impl<'a> Stepping<'a> {
         march.set_mixings([domain.scheme.unmixed()]);
         let mut guess = Program::new(march.gpu);
         march.guess(&mut guess).and_then(|()| guess.run())?;
-        self.pass.repeat(STARTING_PASSES, Progress::SILENT)?;
+        self.stages.pass.repeat(STARTING_PASSES, Progress::SILENT)?;
         Ok(march.fields(1)?.remove(0))
     }
 
-    /// The L2 projections of waves or heat: a stage of no length, which no boundary holds.
+    /// The L2 projections of waves or heat: stages of no length.
     fn start_fields(&self, start: &[DVec2]) -> Result<Vec<Blocks>> {
         let Self { march, domain, .. } = self;
-        let stretch = domain.problem().stretch;
-        march.unet.pose(march.gpu, &[Problem { stretch, ..Problem::default() }]);
-        self.survey(0.0)?;
-        let fields = vec![
-            self.fit(&[&|it| it.x], start)?,
-            self.fit(&[&|it| it.y * domain.scheme.time_step], start)?,
-        ];
+        let Problem { stretch, held, .. } = domain.problem();
+        let project = |held: [u32; SIDES], part: &dyn Fn(DVec2) -> f64| {
+            march.unet.pose(march.gpu, &[Problem { stretch, held, ..Problem::default() }]);
+            self.survey(0.0).and_then(|()| self.fit(&[part], start))
+        };
+        let rate = project([0; SIDES], &|it| it.y * domain.scheme.time_step)?;
+        // A wave that did not meet its sides would start with a blow from them.
+        let is_wave = matches!(domain.scheme.physics, Physics::Wave { .. });
+        let fields = vec![project(if is_wave { held } else { [0; SIDES] }, &|it| it.x)?, rate];
         march.unet.pose(march.gpu, &[domain.problem()]);
         Ok(fields)
     }
 
     /// Stokes flow, with a past that its first rate of change leads back to.
-    fn start_flow(&self, start: &[DVec2]) -> Result<Vec<Blocks>> {
-        let Self { march, domain, .. } = self;
+    fn start_flow(&mut self, start: &[DVec2]) -> Result<Vec<Blocks>> {
+        let (march, domain) = (&self.march, &self.domain);
         let weight = domain.scheme.given_weight;
         let now = self.fit(&[&|it| -weight * it.y, &|it| weight * it.x], start)?;
         // With a past that stood still, a step is a first-order one over part of its length.
         march.set_fields(&vec![now.clone(); LASTING]);
         self.survey(BACKWARD * domain.scheme.time_step)?;
         march.set_mixings(domain.scheme.mixing(0));
-        self.run_stage()?;
+        self.stages.run(march)?;
         let next = march.fields(1)?.remove(0);
         let past = |age: usize| {
             let back = age as f64 / BACKWARD;
             combined(&[(1.0 + back, &now), (-back, &next)])
         };
         Ok((0..LASTING).map(past).collect())
-    }
-
-    /// Whether the passes still keep up with the steps.
-    fn keep_up(&mut self) -> Result<bool> {
-        let March { gpu, tallies, gain, .. } = &self.march;
-        let tallies = gpu.download(tallies)?;
-        let sums = [0, 1, 2, 3].map(|at| tallies.iter().map(|it| f64::from(it[at])).sum());
-        let keeps_up = self.pace.keep_up(sums);
-        gpu.write(gain, &[self.pace.gain]);
-        Ok(keeps_up)
-    }
-
-    fn run_stage(&self) -> Result<()> {
-        self.stage.run().and_then(|()| self.pass.repeat(self.pace.spare, Progress::SILENT))
     }
 
     fn cell(&self, blocks: &Blocks, index: usize) -> Row {
@@ -190,8 +166,8 @@ impl<'a> Stepping<'a> {
 impl Stepper for Stepping<'_> {
     fn advance(&mut self, steps: usize, progress: Progress) -> Result<bool> {
         for done in 1..=steps {
-            self.march
-                .step(&[(&self.domain, self.steps)], self.sides_vary, &mut || self.run_stage())?;
+            let Self { march, domain, stages, .. } = self;
+            march.step(&[(domain, self.steps)], self.sides_vary, &mut || stages.run(march))?;
             self.steps += 1;
             if let Some(reactions) = &mut self.reactions {
                 reactions.collect(&self.march, &self.domain)?;
@@ -199,7 +175,7 @@ impl Stepper for Stepping<'_> {
                     return Ok(false);
                 }
             }
-            if self.steps % WATCHED_STEPS == 1 && !self.keep_up()? {
+            if self.stages.diverged {
                 return Ok(false);
             }
             progress.report(done as f64 / steps as f64);

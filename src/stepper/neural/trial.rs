@@ -41,7 +41,13 @@ impl Trial {
         })
     }
 
-    /// The relative L2 error over the whole run. One that diverges is as wrong as the zero field.
+    /// The same trial, in which a network has half the cells along each axis and the solver all.
+    pub fn coarser(self) -> Self {
+        let cells = self.scene.cells.map(|cells| cells.map(|along| along.div_ceil(2)));
+        Self { scene: Scene { cells, ..self.scene }, ..self }
+    }
+
+    /// The relative L2 error over the whole run. One that diverges or is refused is as wrong as zero.
     pub fn error(&self, gpu: &Gpu, weights: &Weights) -> Result<f64> {
         match run(gpu, &self.scene, weights) {
             Ok(run) => Ok(distance(gpu, &run, &self.reference)?.0.min(1.0)),

@@ -1,7 +1,7 @@
 //! The shipped networks, against exact solutions and the solver.
 
 use super::network;
-use crate::simulate::{last, once};
+use crate::simulate::{last, lattice, once};
 use crate::support::*;
 use std::f64::consts::PI;
 use vekua::bench::multiwavelet::{networks, pinn::Pinn, shifted, true_error};
@@ -116,7 +116,7 @@ fn the_hermite_networks_step_the_same_scene_less_accurately() {
 #[test]
 fn the_global_legendre_baseline_is_as_accurate_as_the_paper_says() {
     let found = shifted::example_3(&[[0.5, 0.5]])[0];
-    assert!((found - (-2.0 * PI * PI).exp()).abs() < 1e-3, "{found}");
+    assert!((found - (-2.0 * PI * PI).exp()).abs() < 1e-4, "{found}");
 }
 
 #[test]
@@ -147,4 +147,29 @@ fn a_wave_that_the_network_solves_slowly_gets_more_passes_and_stays_bounded() {
     let exact = "sin(pi*x/15.6)*sin(pi*y/16.4)*cos(pi*t*sqrt(15.6^-2+16.4^-2))";
     let error = true_error(gpu(), &run, [1], &[("u", exact, 1.0)]).unwrap();
     assert!(error < 0.01, "{error}");
+}
+
+#[test]
+fn short_steps_after_a_jump_between_insulated_sides_are_solved() {
+    let run = network(
+        "equation = 'heat'; size = [1, 1]; end_time = 0.00625; material.diffusivity = 1; output.frames = 1
+         boundary = { top.value = 1, left = 'insulated', right = 'insulated' }",
+    );
+    let depths = [0.02, 0.1, 0.2, 0.3];
+    let exact = depths.map(|depth| libm::erfc(depth / (2.0 * 0.00625_f64.sqrt())));
+    assert_close(&last(&run, "u", &depths.map(|depth| [0.01, 1.0 - depth])), &exact, 0.02, "u");
+}
+
+#[test]
+fn very_short_steps_on_long_cells_stay_bounded_after_jumps() {
+    let common =
+        "size = [0.67, 1]; cells = [8, 8]; output.frames = 1; initial.u = 'x*y'; end_time = 0.004
+         time_step = 0.0004; boundary.left = 'insulated'; boundary.bottom = 'insulated'";
+    for keys in [
+        "equation = 'heat'; material.diffusivity = 1",
+        "equation = 'wave'; material.speed = 1; boundary.top.value = 'step(t-0.001)'",
+    ] {
+        let values = last(&network(&format!("{common}; {keys}")), "u", &lattice(30));
+        assert!(values.iter().all(|it| it.abs() < 1.2), "{keys}");
+    }
 }

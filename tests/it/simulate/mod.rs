@@ -35,7 +35,7 @@ pub fn last(run: &Simulation, quantity: &str, points: &[[f64; 2]]) -> Vec<f64> {
 }
 
 /// The centres of `side` by `side` squares that fill the unit square.
-fn lattice(side: usize) -> Vec<[f64; 2]> {
+pub fn lattice(side: usize) -> Vec<[f64; 2]> {
     let centre = |index: usize| (index as f64 + 0.5) / side as f64;
     (0..side * side).map(|at| [centre(at % side), centre(at / side)]).collect()
 }

@@ -52,7 +52,7 @@ impl<'a> Lesson<'a> {
         unet.gate(&mut stage)?;
         march.guess(&mut stage)?;
         for pass in 0..passes {
-            march.pass(&mut stage)?;
+            march.pass(&mut stage, pass == 0)?;
             objective.record(&mut stage, &march, pass, adjoint.change_slopes())?;
             adjoint.backward(&mut stage, unet, pass > 0)?;
         }
