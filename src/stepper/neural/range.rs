@@ -19,7 +19,6 @@ pub const MAX_STIFFNESS: f64 = 0.3;
 const MAX_CELLS: usize = 65_536;
 const CELLS_ALONG: [usize; 2] = [4, 512];
 const MAX_STEPS: f64 = 1e6;
-
 /// How much longer than wide a cell may be.
 const MAX_ASPECT: f64 = 1.55;
 /// With the greatest given speed: 200 with the mean of a parabola. And for a cell.

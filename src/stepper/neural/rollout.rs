@@ -9,7 +9,6 @@ use crate::gpu::Gpu;
 use crate::stepper::basis::Row;
 use crate::stepper::flow::pressure;
 use crate::stepper::frames::{Frames, Maker};
-
 use crate::stepper::mesh::Mesh;
 use crate::stepper::run::{Frame, Resolution, Stage, Watcher, march};
 use crate::stepper::scene::{Physics, Scene};

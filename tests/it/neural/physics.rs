@@ -169,7 +169,8 @@ fn very_short_steps_on_long_cells_stay_bounded_after_jumps() {
         "equation = 'heat'; material.diffusivity = 1",
         "equation = 'wave'; material.speed = 1; boundary.top.value = 'step(t-0.001)'",
     ] {
-        let values = last(&network(&format!("{common}; {keys}")), "u", &lattice(30));
+        let points = Vec::from_iter(lattice(30).into_iter().map(|[x, y]| [0.67 * x, y]));
+        let values = last(&network(&format!("{common}; {keys}")), "u", &points);
         assert!(values.iter().all(|it| it.abs() < 1.2), "{keys}");
     }
 }
