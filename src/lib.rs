@@ -41,6 +41,7 @@
 
 pub mod data;
 mod error;
+mod figure;
 pub mod formats;
 mod invert;
 mod model;
@@ -68,21 +69,22 @@ pub mod stepper;
 
 pub use data::Samples;
 pub use error::{Error, Result};
+pub use figure::{RenderOptions, render};
 #[doc(inline)]
 pub use gpu::{Adapter, AdapterKind, Gpu, adapters};
 pub use invert::{Equation, Inversion, invert};
 pub use model::{
-    ColumnReport, Coverage, Fit, FitOptions, Method, Model, Outliers, Quantity, WaveReport, fit,
-    fit_with_progress,
+    Blanked, ColumnReport, Coverage, Fit, FitOptions, Method, Model, Outliers, Quantity,
+    WaveReport, fit, fit_with_progress,
 };
 pub use progress::Progress;
 #[doc(inline)]
 pub use stepper::neural::{
-    Basis, NetworkCard, Pde, Weights,
+    Basis, NetworkCard, Weights,
     train::{Loss, Losses, TrainOptions, Training, TrainingFiles, train},
 };
 #[doc(inline)]
 pub use stepper::{
-    Attempt, Frames, Physics, Probe, Recorder, Scene, SimulateOptions, Simulation, Solver, Stage,
-    Summary, simulate, simulate_with,
+    Attempt, Frames, Pde, Physics, Probe, Recorder, Scene, SimulateOptions, Simulation, Solver,
+    Stage, Summary, simulate, simulate_with,
 };

@@ -1,14 +1,14 @@
 """What a user would run instead of `vekua fit`, each set up as well as its own docs allow.
 
-    python fit_peers.py PEER TRAIN.csv TEST.csv     prints {"peer", "mse", "seconds", ...}
+    python fit_peers.py PEER [--grid N] SET ...     prints {"mse", "seconds", ...} for each set
 
-The last column is the value. `seconds` covers fitting and predicting, not imports or reading.
-The JAX peers also give `warm_seconds`, a second run with compilation done, and use a GPU if
-JAX finds one. No peer sees the test values.
+A set is SET_train.csv and SET_test.csv, whose last column is the value. `seconds` covers fitting and
+predicting, also on any grid of N x N nodes, but not imports or reading. The JAX peers first run once
+to compile, and use a GPU if JAX finds one. No peer sees the test values.
 """
 
+import argparse
 import json
-import sys
 import time
 from collections.abc import Callable
 from functools import cache
@@ -177,18 +177,31 @@ PEERS = {
 }
 
 
-def score(peer: str, train: Array, u: Array, test: Array, truth: Array) -> dict:
-    compiled = peer in ("cascade", "siren")
-    __import__("optax" if compiled else "sklearn.gaussian_process")
-    order = np.random.default_rng(0).permutation(len(u))
-    report: dict = {"peer": peer}
-    for label in ["seconds", "warm_seconds"][: 1 + compiled]:
-        start = time.perf_counter()
-        prediction = PEERS[peer](train[order], u[order], test)
-        report[label] = round(time.perf_counter() - start, 3)
-    return report | {"mse": float(((prediction - truth) ** 2).mean())}
+COMPILED = ("cascade", "siren")
+# What each imports on its first call.
+MODULES = dict.fromkeys(COMPILED, "optax") | {"gp": "sklearn.gaussian_process", "multipole": "ferreus_rbf"}
+
+
+def score(peer: str, name: str, nodes: int) -> dict:
+    train, test = (np.loadtxt(f"{name}_{part}.csv", delimiter=",", skiprows=1) for part in ("train", "test"))
+    train, points = np.random.default_rng(0).permutation(train), test[:, :-1]
+    if nodes:
+        axes = np.linspace(train.min(0), train.max(0), nodes).T[:-1]
+        points = np.vstack([points, np.stack(np.meshgrid(*axes), -1).reshape(-1, len(axes))])
+    samples, values, start = train[:, :-1].copy(), train[:, -1].copy(), time.perf_counter()
+    prediction = PEERS[peer](samples, values, points)[: len(test)]
+    return {"seconds": time.perf_counter() - start, "mse": float(((prediction - test[:, -1]) ** 2).mean())}
 
 
 if __name__ == "__main__":
-    fit, check = (np.loadtxt(path, delimiter=",", skiprows=1) for path in sys.argv[2:4])
-    print(json.dumps(score(sys.argv[1], fit[:, :-1], fit[:, -1], check[:, :-1], check[:, -1])))
+    parser = argparse.ArgumentParser()
+    parser.add_argument("peer", choices=PEERS)
+    parser.add_argument("--grid", type=int, default=0)
+    parser.add_argument("sets", nargs="+")
+    arguments, device = parser.parse_intermixed_args(), {}
+    __import__(MODULES.get(arguments.peer, "scipy.interpolate"))
+    if arguments.peer in COMPILED:
+        score(arguments.peer, arguments.sets[0], arguments.grid)
+        device = {"device": __import__("jax").default_backend()}
+    for set_name in arguments.sets:
+        print(json.dumps(score(arguments.peer, set_name, arguments.grid) | device))

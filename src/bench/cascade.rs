@@ -3,7 +3,7 @@
 use super::{Report, TASKS, Task, curvature_error, mean_square, wavenumber_error};
 use crate::error::{Error, Result, refuse};
 use crate::plot::{self, Chart, Label, Map, Palette, Panel, Series, Style};
-use crate::{FitOptions, Gpu, Method, Progress, fit_with_progress};
+use crate::{FitOptions, Gpu, Method, Progress, fit_with_progress, math};
 use serde_json::json;
 use std::time::Instant;
 
@@ -101,11 +101,7 @@ fn run(
 }
 
 fn tabulate(report: &mut Report, task: &Task, method: Method, runs: &[Run]) {
-    let median = |figure: fn(&Run) -> f64| {
-        let mut all: Vec<f64> = runs.iter().map(figure).collect();
-        all.sort_by(f64::total_cmp);
-        all[all.len() / 2].midpoint(all[(all.len() - 1) / 2])
-    };
+    let median = |figure: fn(&Run) -> f64| math::median(runs.iter().map(figure));
     let (error, seconds) = (median(|run| run.error), median(|run| run.seconds));
     let parameters = median(|run| run.parameters as f64).round();
     let (published, published_size) = match method {
@@ -157,15 +153,13 @@ fn panel(task: &Task, title: String, values: &[f64], exact: &[f64]) -> Result<Pa
         let (x, y) = (Label::named("x"), Label::named("u"));
         return Ok(Panel::Chart(Chart { title, x, y, range: None, logarithmic: false, series }));
     }
-    let range =
-        exact.iter().fold([f64::MAX, f64::MIN], |[low, high], &u| [low.min(u), high.max(u)]);
     Ok(Panel::Map(Map {
         title,
         x: (Label::named("x"), axis),
         y: (Label::named("y"), axis),
         values: values.into(),
         value_label: "u".into(),
-        range: Some(range),
+        range: Some(math::span(exact.iter().copied())),
         palette: Palette::Sequential,
         dots: Vec::new(),
     }))

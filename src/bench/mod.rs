@@ -10,7 +10,7 @@ mod tasks;
 
 pub use cascade::cascade;
 pub use inverse::{curvature_error, wavenumber_error};
-pub use kernels::kernels;
+pub use kernels::{Peak, kernels};
 pub use report::Report;
 pub use scale::scale;
 pub use tasks::{TASKS, Task};

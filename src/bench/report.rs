@@ -17,7 +17,8 @@ pub struct Report {
 }
 
 impl Report {
-    pub(super) fn new(name: &'static str, caption: &str, header: &[&str]) -> Self {
+    /// An empty table.
+    pub fn new(name: &'static str, caption: &str, header: &[&str]) -> Self {
         let cells = vec![header.iter().map(ToString::to_string).collect()];
         Self {
             name,
@@ -29,7 +30,8 @@ impl Report {
         }
     }
 
-    pub(super) fn push(&mut self, cells: &[String], row: Value) {
+    /// Adds a row, as text and as JSON.
+    pub fn push(&mut self, cells: &[String], row: Value) {
         self.cells.push(cells.into());
         self.rows.push(row);
     }

@@ -87,10 +87,3 @@ pub fn draw(count: usize, most: usize, seed: u64) -> Vec<usize> {
 pub fn some_of<T: Copy>(items: &[T], most: usize, seed: u64) -> Vec<T> {
     draw(items.len(), most, seed).into_iter().map(|index| items[index]).collect()
 }
-
-/// The middle number, or zero of none.
-pub fn median(numbers: impl IntoIterator<Item = f64>) -> f64 {
-    let mut all: Vec<f64> = numbers.into_iter().collect();
-    let middle = all.len() / 2;
-    if all.is_empty() { 0.0 } else { *all.select_nth_unstable_by(middle, f64::total_cmp).1 }
-}

@@ -1,6 +1,7 @@
 //! `vekua bench`
 
 use super::Terminal;
+use super::replay::replay;
 use clap::{Args, Subcommand};
 use std::path::PathBuf;
 use vekua::bench::multiwavelet::{Draws, Part, multiwavelet};
@@ -51,9 +52,18 @@ enum Suite {
         #[arg(long, value_delimiter = ',', default_value = "solver,tables,unseen,long,cylinders")]
         parts: Vec<Part>,
     },
-    /// The rate of each kernel
+    /// The rate of each kernel, and its share of the adapter's peak
     #[command(after_help = "Example:\n  vekua bench kernels -o results")]
     Kernels,
+    /// Commands in one process, as a caller of the library sees their times
+    #[command(
+        after_help = "Example:\n  vekua example terrain\n  vekua bench library \"fit terrain.csv -o t.model\" \"render t.model -o t.png\""
+    )]
+    Library {
+        /// Command lines without `vekua`, each in quotes. They are split at spaces
+        #[arg(required = true, value_name = "LINE")]
+        lines: Vec<String>,
+    },
     /// The default fit and its evaluation, from a thousand samples to ten million
     #[command(after_help = "Example:\n  vekua bench scale --max-points 1000000 -o results")]
     Scale {
@@ -78,6 +88,7 @@ impl Bench {
                 &Draws { masks, scenes, long, equations: equations.clone() },
                 progress,
             ),
+            Suite::Library { lines } => replay(terminal, lines),
             Suite::Kernels => bench::kernels(&gpu, progress),
         })?;
         let (text, json) = (report.markdown(gpu.adapter()), report.json(gpu.adapter()));

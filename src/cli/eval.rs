@@ -1,7 +1,7 @@
 //! `vekua eval`
 
-use super::region::{Blanking, Region, find_axis};
-use super::terminal::{Terminal, check_output};
+use super::region::{Region, find_axis};
+use super::terminal::{Phase, Terminal, check_output};
 use clap::{ArgGroup, Args};
 use serde_json::json;
 use std::path::{Path, PathBuf};
@@ -38,18 +38,16 @@ pub struct Eval {
     std: bool,
     #[command(flatten)]
     region: Region,
-    #[command(flatten)]
-    blanking: Blanking,
 }
 
 impl Eval {
     pub fn run(self, terminal: &Terminal) -> Result<()> {
         let start = Instant::now();
         check_output(&self.output, &[&self.model, self.at.as_ref().unwrap_or(&self.model)])?;
-        let model = Model::load(&self.model)?;
+        let model = terminal.timed(Phase::Reading, || Model::load(&self.model))?;
         let (points, grid);
         let (sites, count) = if let Some(path) = &self.at {
-            points = self.read_points(&model, path)?;
+            points = terminal.timed(Phase::Reading, || self.read_points(&model, path))?;
             (Sites::Points(&points), points.len() / model.coordinates().len())
         } else {
             grid = match (&self.grid, self.spacing) {
@@ -67,13 +65,14 @@ impl Eval {
         let crs = model.crs().filter(|_| is_map);
         let output = Output { sites, coordinates: model.coordinates(), columns: &columns, crs };
         formats::check_field(&self.output, &output)?;
-        let (blank, gpu) = (self.blanking.of(&model)?, terminal.gpu()?);
+        let (blanked, gpu) = (model.blanked_beyond(self.region.blank_beyond)?, terminal.gpu()?);
         terminal.with_bar("evaluating", |progress| {
             let mut done = 0;
             formats::write_field(&self.output, &output, &mut |points| {
                 progress.report(done as f64 / count as f64);
                 done += points.len() / model.coordinates().len();
-                blank.apply(points, |it| model.evaluate_with(&gpu, it, &quantities))
+                terminal
+                    .timed(Phase::Computing, || blanked.evaluate_with(&gpu, points, &quantities))
             })
         })?;
         let summary = json!({
@@ -92,11 +91,16 @@ impl Eval {
         for text in &self.derivative {
             let axis = |name| find_axis(model.coordinates(), name);
             quantities.push(match text.split(',').collect::<Vec<_>>()[..] {
-[name] if name.trim().eq_ignore_ascii_case("laplacian") => Quantity::Laplacian,
-[name] => Quantity::Derivative(axis(name)?),
-[first, second] => Quantity::SecondDerivative(axis(first)?, axis(second)?),
-_ => return Err(Error::Input(format!("--derivative {text} is above second order; repeat the option for several derivatives"))),
-});
+                [name] if name.trim().eq_ignore_ascii_case("laplacian") => Quantity::Laplacian,
+                [name] => Quantity::Derivative(axis(name)?),
+                [first, second] => Quantity::SecondDerivative(axis(first)?, axis(second)?),
+                _ => {
+                    let remedy = "repeat the option for several derivatives";
+                    return Err(Error::Input(format!(
+                        "--derivative {text} is above second order; {remedy}"
+                    )));
+                }
+            });
         }
         quantities.extend(self.std.then_some(Quantity::Std));
         Ok(quantities)

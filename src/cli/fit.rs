@@ -1,11 +1,9 @@
 //! `vekua fit`
 
-use super::figure;
 use super::region::find_axis;
 use super::summary::Summary;
-use super::terminal::{Terminal, check_output};
+use super::terminal::{Phase, Terminal, check_output};
 use clap::Args;
-
 use std::path::PathBuf;
 use std::time::Instant;
 use vekua::formats::{self, Crs, Selection};
@@ -71,7 +69,7 @@ impl Fit {
         let start = Instant::now();
         check_output(&self.output, &[&self.data])?;
         if let Some(plot) = &self.plot {
-            figure::check_name(plot, &["png"])?;
+            formats::check_figure(plot, &["png"])?;
             check_output(plot, &[&self.data, &self.output])?;
         }
         let selection = Selection {
@@ -80,7 +78,8 @@ impl Fit {
             sigma: self.sigma,
             nodata: self.nodata,
         };
-        let loaded = formats::read_samples(&self.data, &selection)?;
+        let loaded =
+            terminal.timed(Phase::Reading, || formats::read_samples(&self.data, &selection))?;
         terminal.warn(&loaded.notes);
         let options = FitOptions {
             method: self.method,
@@ -99,14 +98,15 @@ impl Fit {
 
         let gpu = terminal.gpu()?;
         let fit = terminal.with_bar("fitting", |progress| {
-            vekua::fit_with_progress(&gpu, &loaded.samples, &options, progress)
+            let fit = || vekua::fit_with_progress(&gpu, &loaded.samples, &options, progress);
+            terminal.timed(Phase::Computing, fit)
         })?;
         terminal.warn(&fit.warnings);
         fit.model.save(&self.output)?;
         let summary =
             Summary { fit: &fit, loaded: &loaded, seconds: start.elapsed().as_secs_f64() };
         if let Some(plot) = &self.plot {
-            figure::of_fit(&gpu, &fit, &loaded.samples, plot)?;
+            fit.plot(&gpu, &loaded.samples, plot)?;
         }
         terminal.warn(&summary.outlier_warnings());
         terminal.result(&summary.text(), &summary.json(gpu.adapter()));

@@ -1,9 +1,10 @@
 //! `vekua invert`
 
-use super::terminal::{Terminal, check_output, rounded};
+use super::terminal::{Phase, Terminal, check_output};
 use clap::{Args, ValueEnum};
 use serde_json::json;
 use std::path::PathBuf;
+use vekua::formats::rounded;
 use vekua::{Equation, Error, Model, Result};
 
 /// Above this misfit the equation hardly describes the field.
@@ -51,8 +52,9 @@ impl Invert {
                 ));
             }
         };
-        let (model, gpu) = (Model::load(&self.model)?, terminal.gpu()?);
-        let found = vekua::invert(&gpu, &model, &equation)?;
+        let model = terminal.timed(Phase::Reading, || Model::load(&self.model))?;
+        let gpu = terminal.gpu()?;
+        let found = terminal.timed(Phase::Computing, || vekua::invert(&gpu, &model, &equation))?;
         found.model.save(&self.output)?;
         let percent = rounded(100.0 * found.misfit, 2);
         if found.misfit > POOR {
@@ -64,7 +66,13 @@ impl Invert {
             found.degree,
             rounded(100.0 * found.uncertainty, 2)
         );
-        terminal.result(&text, &json!({ "degree": found.degree, "misfit": found.misfit, "uncertainty": found.uncertainty, "adapter": gpu.adapter().name }));
+        let summary = json!({
+            "degree": found.degree,
+            "misfit": found.misfit,
+            "uncertainty": found.uncertainty,
+            "adapter": gpu.adapter().name,
+        });
+        terminal.result(&text, &summary);
         Ok(())
     }
 }

@@ -5,11 +5,11 @@ mod completions;
 mod devices;
 mod eval;
 mod example;
-mod figure;
 mod fit;
 mod invert;
 mod region;
 mod render;
+mod replay;
 mod simulate;
 mod summary;
 mod terminal;
@@ -47,25 +47,29 @@ enum Command {
     Completions(completions::Completions),
 }
 
+impl Command {
+    fn run(self, terminal: &Terminal) -> vekua::Result<ExitCode> {
+        match self {
+            Self::Devices(command) => command.run(terminal),
+            Self::Fit(command) => command.run(terminal),
+            Self::Eval(command) => command.run(terminal),
+            Self::Render(command) => command.run(terminal),
+            Self::Invert(command) => command.run(terminal),
+            Self::Simulate(command) => return command.run(terminal),
+            Self::Train(command) => command.run(terminal),
+            Self::Example(command) => command.run(terminal),
+            Self::Completions(command) => command.run(terminal, Cli::command()),
+            Self::Bench(command) => command.run(terminal),
+        }?;
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
 /// Runs the command line. Bad input exits with 2, a missed tolerance with 3, and any other failure with 1.
 pub fn run() -> ExitCode {
     let Cli { command, terminal } = Cli::parse();
-    let outcome = match command {
-        Command::Devices(command) => command.run(&terminal),
-        Command::Fit(command) => command.run(&terminal),
-        Command::Eval(command) => command.run(&terminal),
-        Command::Render(command) => command.run(&terminal),
-        Command::Invert(command) => command.run(&terminal),
-        Command::Simulate(command) => match command.run(&terminal) {
-            Ok(status) => return status,
-            Err(error) => Err(error),
-        },
-        Command::Train(command) => command.run(&terminal),
-        Command::Example(command) => command.run(&terminal),
-        Command::Completions(command) => command.run(&terminal, Cli::command()),
-        Command::Bench(command) => command.run(&terminal),
-    };
-    let Err(error) = outcome else { return ExitCode::SUCCESS };
-    terminal.note(&format!("error: {error}"));
-    ExitCode::from(if matches!(error, Error::Input(_)) { 2 } else { 1 })
+    command.run(&terminal).unwrap_or_else(|error| {
+        terminal.note(&format!("error: {error}"));
+        ExitCode::from(if matches!(error, Error::Input(_)) { 2 } else { 1 })
+    })
 }

@@ -3,9 +3,9 @@
 use clap::Args;
 use vekua::data::{Axis, Coordinate, Grid};
 use vekua::formats::parse_position;
-use vekua::{Coverage, Error, Model, Result};
+use vekua::{Error, Model, Result};
 
-#[derive(Args, Default)]
+#[derive(Args)]
 pub struct Region {
     /// LOW:HIGH for each coordinate that is not sliced [default: the samples' bounds]
     #[arg(long, value_delimiter = ',', allow_hyphen_values = true, value_name = "0:1,0:2")]
@@ -13,6 +13,9 @@ pub struct Region {
     /// Hold a coordinate fixed
     #[arg(long, value_delimiter = ',', value_name = "t=2.5")]
     pub slice: Vec<String>,
+    /// Leave blank what lies farther than this, in space, from every sample
+    #[arg(long, value_name = "DISTANCE")]
+    pub blank_beyond: Option<f64>,
 }
 
 impl Region {
@@ -31,10 +34,8 @@ impl Region {
 
     /// An axis of two nodes for each free coordinate, and of one for each that is sliced.
     pub fn extent(&self, model: &Model) -> Result<Vec<Axis>> {
-        let whole = |&[low, high]: &[f64; 2]| Axis { low, high, nodes: 2 };
-        let slices = self.slices(model)?.into_iter().zip(model.bounds());
-        let mut axes: Vec<Axis> =
-            slices.map(|(at, all)| at.map_or(whole(all), Axis::fixed)).collect();
+        let slices = self.slices(model)?.into_iter().zip(model.extent());
+        let mut axes: Vec<Axis> = slices.map(|(at, whole)| at.map_or(whole, Axis::fixed)).collect();
         let free: Vec<usize> = (0..axes.len()).filter(|&axis| axes[axis].nodes > 1).collect();
         if !self.bounds.is_empty() && self.bounds.len() != free.len() {
             let (given, names) = (self.bounds.len(), names(model, &free));
@@ -46,9 +47,9 @@ impl Region {
             // Times hold colons too, so every colon is tried.
             let position = |text| parse_position(text, &model.coordinates()[axis]).ok();
             let split = |(at, _)| Some([position(&range[..at])?, position(&range[at + 1..])?]);
-            axes[axis] = whole(&range.match_indices(':').find_map(split).ok_or_else(|| {
-                Error::Input(format!("--bounds {range} is not a range like 0:1"))
-            })?);
+            let unreadable = || Error::Input(format!("--bounds {range} is not a range like 0:1"));
+            [axes[axis].low, axes[axis].high] =
+                range.match_indices(':').find_map(split).ok_or_else(unreadable)?;
         }
         Ok(axes)
     }
@@ -84,51 +85,6 @@ impl Region {
             Axis { low, high: low + cells * spacing, nodes: (cells as usize).saturating_add(1) }
         };
         Grid::new(Grid::new(self.extent(model)?)?.axes().iter().map(space).collect())
-    }
-}
-
-#[derive(Args)]
-pub struct Blanking {
-    /// Leave blank what lies farther than this, in space, from every sample
-    #[arg(long, value_name = "DISTANCE")]
-    blank_beyond: Option<f64>,
-}
-
-/// The samples and the distance from them to blank beyond, if any.
-pub struct Blank(Option<(Coverage, f64)>);
-
-impl Blanking {
-    pub fn of(&self, model: &Model) -> Result<Blank> {
-        Ok(Blank(
-            self.blank_beyond
-                .map(|distance| match distance >= 0.0 {
-                    true => Ok((model.coverage()?, distance)),
-                    false => Err(Error::Input(format!(
-                        "--blank-beyond must be zero or more, not {distance}"
-                    ))),
-                })
-                .transpose()?,
-        ))
-    }
-}
-
-impl Blank {
-    /// The rows that `evaluate` gives at the points, with NaN in those of distant ones.
-    pub fn apply(
-        &self,
-        points: &[f64],
-        evaluate: impl Fn(&[f64]) -> Result<Vec<f64>>,
-    ) -> Result<Vec<f64>> {
-        let mut rows = evaluate(points)?;
-        if let Some((coverage, limit)) = self.0.as_ref().filter(|_| !rows.is_empty()) {
-            let distances = coverage.distances(points);
-            let width = rows.len() / distances.len();
-            rows.chunks_mut(width)
-                .zip(distances)
-                .filter(|it| it.1 > *limit)
-                .for_each(|it| it.0.fill(f64::NAN));
-        }
-        Ok(rows)
     }
 }
 

@@ -1,21 +1,22 @@
 //! `vekua simulate`
 
-use super::terminal::{Bar, Terminal, check_output, rounded};
+use super::terminal::{Bar, Phase, Terminal, check_output};
 use super::train::typical;
 use clap::{Args, ValueEnum};
 use std::cell::Cell;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use vekua::{
-    Error, Recorder, Result, Scene, SimulateOptions, Simulation, Stage, Summary, Weights, formats,
-};
+use vekua::formats::{self, rounded};
+use vekua::{Error, Recorder, Result, Scene, SimulateOptions, Simulation, Stage, Summary, Weights};
 
 /// The exit status of a run whose error is above its tolerance.
 const INACCURATE: u8 = 3;
 
 /// Simulate waves, heat or flow in a scene
 #[derive(Args)]
-#[command(after_help = "Example:\n  vekua simulate assets/scenes/double-slit.toml -o slits")]
+#[command(
+    after_help = "Example:\n  vekua example double-slit\n  vekua simulate double-slit.toml -o slits"
+)]
 pub struct Simulate {
     /// A scene file
     scene: PathBuf,
@@ -46,7 +47,7 @@ enum Solver {
 
 impl Simulate {
     pub fn run(self, terminal: &Terminal) -> Result<ExitCode> {
-        let mut scene = Scene::load(&self.scene)?;
+        let mut scene = terminal.timed(Phase::Reading, || Scene::load(&self.scene))?;
         if self.vti {
             scene = scene.with_vti();
         }
@@ -74,7 +75,8 @@ impl Simulate {
                 terminal.warn(&[format!("finished frames are not being kept: {error}")]);
             }
         };
-        let simulation = vekua::simulate_with(&gpu, &scene, &options, &watcher);
+        let simulation = terminal
+            .timed(Phase::Computing, || vekua::simulate_with(&gpu, &scene, &options, &watcher));
         drop(bar);
         let simulation = simulation.map_err(|error| formats::blame(&self.scene, error))?;
         terminal.warn(&simulation.summary.warnings);

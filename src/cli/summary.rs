@@ -1,8 +1,7 @@
 //! What `vekua fit` says about its result.
 
-use super::terminal::rounded;
 use serde_json::{Value, json};
-use vekua::formats::Loaded;
+use vekua::formats::{Loaded, rounded};
 use vekua::{Adapter, ColumnReport, Fit, WaveReport};
 
 /// The most waves, and the most outliers' lines, that the text names.

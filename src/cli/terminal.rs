@@ -2,6 +2,8 @@
 
 use clap::Args;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use serde_json::Value;
+use std::cell::{Cell, OnceCell};
 use std::io::Write;
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -11,7 +13,15 @@ use vekua::{AdapterKind, Error, Gpu, Progress, Result, formats};
 const QUICK: Duration = Duration::from_millis(400);
 const BAR_STEPS: u64 = 1000;
 
-#[derive(Args)]
+/// What a command spends time on, besides writing.
+#[derive(Clone, Copy)]
+pub enum Phase {
+    Opening,
+    Reading,
+    Computing,
+}
+
+#[derive(Args, Default)]
 #[command(next_help_heading = "Common options")]
 pub struct Terminal {
     /// Use the adapter whose name contains this; see `vekua devices`
@@ -20,20 +30,53 @@ pub struct Terminal {
     /// Print the result as one JSON object
     #[arg(long, global = true)]
     json: bool,
+    #[arg(skip)]
+    gpu: OnceCell<Gpu>,
+    /// The seconds of each [`Phase`].
+    #[arg(skip)]
+    spent: [Cell<f64>; 3],
+    /// Takes the result in place of standard output.
+    #[arg(skip)]
+    kept: Option<Cell<Value>>,
 }
 
 impl Terminal {
-    /// Opens the chosen adapter, and says so if it is a software one.
+    /// The chosen adapter. Opening a software one says so.
     pub fn gpu(&self) -> Result<Gpu> {
-        let gpu = Gpu::open(self.adapter.as_deref())?;
+        if let Some(gpu) = self.gpu.get() {
+            return Ok(gpu.clone());
+        }
+        let gpu = self.timed(Phase::Opening, || Gpu::open(self.adapter.as_deref()))?;
         if gpu.adapter().kind == AdapterKind::Software {
             self.note(&format!("note: running on the software adapter {}", gpu.adapter().name));
         }
-        Ok(gpu)
+        Ok(self.gpu.get_or_init(|| gpu).clone())
+    }
+
+    /// One on the same open device, which keeps a command's result for [`Self::into_result`].
+    pub fn silent(&self) -> Result<Self> {
+        Ok(Self { gpu: self.gpu()?.into(), kept: Some(Cell::default()), ..Self::default() })
+    }
+
+    pub fn into_result(self) -> Value {
+        self.kept.unwrap_or_default().into_inner()
+    }
+
+    pub fn timed<T>(&self, phase: Phase, work: impl FnOnce() -> T) -> T {
+        let (start, result) = (Instant::now(), work());
+        self.spent[phase as usize].update(|seconds| seconds + start.elapsed().as_secs_f64());
+        result
+    }
+
+    pub fn spent(&self, phase: Phase) -> f64 {
+        self.spent[phase as usize].get()
     }
 
     /// Prints a command's result in the form asked for.
-    pub fn result(&self, text: &str, json: &serde_json::Value) {
+    pub fn result(&self, text: &str, json: &Value) {
+        if let Some(kept) = &self.kept {
+            return kept.set(json.clone());
+        }
         let text = if self.json { &json.to_string() } else { text.trim_end() };
         // A closed pipe, as after `| head`, is no failure of the command.
         let _ = writeln!(std::io::stdout(), "{text}");
@@ -97,16 +140,4 @@ pub fn check_output(output: &Path, inputs: &[&Path]) -> Result<()> {
         )));
     }
     Ok(())
-}
-
-/// A number to `digits` significant digits, without an exponent where that reads well.
-pub fn rounded(number: f64, digits: usize) -> String {
-    let exponent = number.abs().log10().floor();
-    if number == 0.0 {
-        "0".into()
-    } else if (-3.0..7.0).contains(&exponent) {
-        format!("{number:.*}", (digits as f64 - 1.0 - exponent).max(0.0) as usize)
-    } else {
-        format!("{number:.*e}", digits - 1)
-    }
 }

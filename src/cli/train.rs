@@ -1,9 +1,10 @@
 //! `vekua train`
 
-use super::terminal::{Bar, Terminal, check_output, rounded};
+use super::terminal::{Bar, Phase, Terminal, check_output};
 use clap::Args;
 use std::cell::Cell;
 use std::path::PathBuf;
+use vekua::formats::rounded;
 use vekua::{Basis, Error, Loss, Pde, Result, TrainOptions, Training, TrainingFiles};
 
 /// A line of progress is printed this often in a training, so that a log shows it too.
@@ -116,7 +117,8 @@ impl Train {
             Training::Tried(done) => bar.show("measuring", done as f64 / options.trials as f64),
             _ => (),
         };
-        let weights = vekua::train(&gpu, &options, &files, &watcher)?;
+        let weights =
+            terminal.timed(Phase::Computing, || vekua::train(&gpu, &options, &files, &watcher))?;
         drop(bar);
         let card = weights.card();
         let text = format!(

@@ -88,7 +88,7 @@ fn read_from(mut file: impl Read, file_bytes: u64) -> Result<Archive> {
 fn read_header(file: &mut impl Read, file_bytes: u64) -> Result<(Value, u64)> {
     let mut start = [0; 9];
     if file.read_exact(&mut start).is_err() {
-        refuse!("the file is empty or truncated; copy it again, or fit again");
+        refuse!("the file is empty or truncated; copy it again, or make it anew");
     }
     let [length @ .., first] = start;
     let length = u64::from_le_bytes(length);
@@ -146,10 +146,10 @@ fn checksum(archive: &Archive) -> String {
 
 fn truncated(missing: u64) -> Error {
     Error::Input(format!(
-        "the model is truncated, by at least {missing} bytes; copy it again, or fit again"
+        "the model is truncated, by at least {missing} bytes; copy it again, or make it anew"
     ))
 }
 
 fn damaged(cause: impl Display) -> Error {
-    Error::Input(format!("the model is damaged ({cause}); copy it again, or fit again"))
+    Error::Input(format!("the model is damaged ({cause}); copy it again, or make it anew"))
 }

@@ -173,6 +173,15 @@ pub fn write_bytes(path: &Path, bytes: &[u8]) -> Result<()> {
     write_whole(path, |sink| Ok(sink.write_all(bytes)?))
 }
 
+/// A figure's extension, which must be one of these.
+pub fn check_figure(path: &Path, extensions: &[&'static str]) -> Result<&'static str> {
+    let own = path.extension().unwrap_or_default();
+    extensions.iter().copied().find(|it| own.eq_ignore_ascii_case(it)).ok_or_else(|| {
+        let (path, choice) = (path.display(), extensions.join(" or ."));
+        Error::Input(format!("{path}: a figure's name ends in .{choice}"))
+    })
+}
+
 /// Writes a PNG.
 pub fn write_picture(path: &Path, picture: &RgbImage) -> Result<()> {
     write_whole(path, |sink| Ok(picture.write_to(sink, ImageFormat::Png)?))

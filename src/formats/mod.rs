@@ -11,6 +11,7 @@ mod field;
 mod file;
 mod mask;
 mod points;
+mod rounding;
 mod samples;
 mod table;
 
@@ -20,10 +21,11 @@ pub use array::write_array;
 pub use crs::Crs;
 pub use field::{MAX_PIXELS, Output, Sites, check_field, write_field};
 pub use file::{
-    blame, check_writable, create_folder, read_text, remove_file, remove_files, write_bytes,
-    write_picture, write_text,
+    blame, check_figure, check_writable, create_folder, read_text, remove_file, remove_files,
+    write_bytes, write_picture, write_text,
 };
 pub use mask::{MAX_MASK_SIDE, read_mask};
 pub use points::{parse_position, position_text, read_points};
+pub use rounding::rounded;
 pub use samples::{Loaded, Selection, read_samples};
 pub use table::{MAX_COLUMNS, MAX_LINE_BYTES};

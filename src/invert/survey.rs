@@ -1,9 +1,9 @@
 //! A model's field on a grid over its space, at some times.
 
 use super::basis::{Basis, digits};
-use crate::cascade::site::median;
 use crate::data::{Axis, Grid};
 use crate::error::{Result, refuse};
+use crate::math::median;
 use crate::{Gpu, Model, Quantity};
 
 /// The times at which a field that changes is looked at.

@@ -5,10 +5,11 @@ use super::{
     preview,
 };
 use crate::cascade::local::Limits;
-use crate::cascade::site::{Point, Site, draw, median, places, some_of, without};
+use crate::cascade::site::{Point, Site, draw, places, some_of, without};
 use crate::cascade::{self, Cascade, Fitted};
 use crate::data::Samples;
 use crate::gpu::Gpu;
+use crate::math::median;
 use crate::{Progress, Result};
 use rayon::prelude::*;
 

@@ -1,5 +1,6 @@
 //! A fitted field in the user's units: fitting, evaluating and storing it.
 
+mod coverage;
 mod evaluate;
 mod field;
 mod fit;
@@ -9,13 +10,13 @@ mod preview;
 mod report;
 mod store;
 
+pub use coverage::{Blanked, Coverage};
 pub use evaluate::Quantity;
 pub use fit::{fit, fit_with_progress};
 pub use options::{FitOptions, Method, Outliers};
-pub use preview::Coverage;
 pub use report::{ColumnReport, Fit, WaveReport};
 
-use crate::data::Coordinate;
+use crate::data::{Axis, Coordinate};
 use crate::formats::Crs;
 use field::Field;
 use frame::{Frame, Scaling};
@@ -74,6 +75,11 @@ impl Model {
     /// The least and the greatest sampled position along each coordinate.
     pub fn bounds(&self) -> &[[f64; 2]] {
         &self.description.bounds.bounds
+    }
+
+    /// The same as axes of two nodes.
+    pub fn extent(&self) -> Vec<Axis> {
+        self.bounds().iter().map(|&[low, high]| Axis { low, high, nodes: 2 }).collect()
     }
 
     /// The names of its fields.

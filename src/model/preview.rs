@@ -1,11 +1,7 @@
 //! The samples that a model keeps, for its figures and to tell how far a point is from the data.
 
 use super::{Description, Model};
-use crate::cascade::site::{Point, Site};
-use crate::cascade::tree::Tree;
 use crate::data::Samples;
-use crate::error::{Result, refuse};
-use rayon::prelude::*;
 use std::collections::HashSet;
 
 /// More samples than this are thinned to one in each of as many cells.
@@ -36,13 +32,6 @@ pub(super) fn keep(description: &Description, samples: &Samples) -> Vec<f32> {
     kept
 }
 
-/// Measures distances to a model's samples.
-pub struct Coverage {
-    tree: Tree,
-    space: Vec<usize>,
-    dims: usize,
-}
-
 impl Model {
     /// The samples that it keeps, in single precision: all up to 65,536, and of more, one in each
     /// of as many cells. A model that was inverted, or held to a number of parameters, keeps none.
@@ -57,35 +46,4 @@ impl Model {
         }
         Samples::named(coordinates.clone(), points, self.value_names(), values).ok()
     }
-
-    /// Indexes the samples of [`Self::preview`].
-    pub fn coverage(&self) -> Result<Coverage> {
-        let Some(samples) = self.preview() else {
-            refuse!("the model keeps no samples to measure from; fit it without --max-parameters");
-        };
-        let (dims, mut space) = (samples.dims(), self.space());
-        if space.is_empty() {
-            space.extend(0..dims);
-        }
-        let site = |point| Site { at: in_space(point, &space), value: 0.0, weight: 1.0 };
-        Ok(Coverage {
-            tree: Tree::new(samples.points().chunks(dims).map(site).collect()),
-            space,
-            dims,
-        })
-    }
-}
-
-impl Coverage {
-    /// Each point's distance from the nearest sample: in space, or in time if there is no space.
-    pub fn distances(&self, points: &[f64]) -> Vec<f64> {
-        points
-            .par_chunks_exact(self.dims)
-            .map(|point| self.tree.nearest(&in_space(point, &self.space)))
-            .collect()
-    }
-}
-
-fn in_space(point: &[f64], space: &[usize]) -> Point {
-    std::array::from_fn(|axis| space.get(axis).map_or(0.0, |&it| point[it]))
 }

@@ -2,7 +2,8 @@
 
 use super::{Description, Model};
 use crate::cascade::global::{self, Waves};
-use crate::cascade::site::{Point, median};
+use crate::cascade::site::Point;
+use crate::math::median;
 use crate::{Gpu, Result};
 use serde::Serialize;
 use std::f64::consts::TAU;

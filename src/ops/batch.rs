@@ -19,6 +19,7 @@ const PLENTY_OF_TASKS: usize = 16_384;
 /// The fields of a task of `shaders/ops/batch.wgsl`. The first four say what it multiplies by.
 type Task = [u32; 7];
 const COLUMNS: usize = 2;
+const ROWS: usize = 3;
 const ALIKE: usize = 4;
 
 /// Where a matrix lies in a table, row of blocks after row of blocks.
@@ -80,6 +81,8 @@ pub struct Job {
 pub struct Batch {
     kernel: Kernel,
     threads: usize,
+    /// The blocks that it multiplies by, each as often as it does.
+    pub blocks: usize,
 }
 
 impl Batch {
@@ -121,7 +124,8 @@ impl Batch {
             .constant("READS_OTHERS", inputs().any(|slots| slots.start >= OTHER))
             .bind("tasks", &gpu.upload(&tasks))
             .bind("places", &gpu.upload(&places));
-        Self { kernel, threads: tasks.len() * sharers }
+        let blocks = tasks.iter().map(|task| (task[COLUMNS] * task[ROWS]) as usize).sum();
+        Self { kernel, threads: tasks.len() * sharers, blocks }
     }
 
     /// Whether it has no products.

@@ -7,26 +7,23 @@
 pub mod basis;
 mod control;
 mod data;
-
-mod flow;
-mod forms;
+pub(crate) mod flow;
+pub(crate) mod forms;
 mod frames;
 mod geometry;
-
 mod linear;
-mod mesh;
+pub(crate) mod mesh;
 pub mod neural;
 mod output;
-
 mod run;
 mod sampler;
 mod scene;
 mod simulation;
-mod space;
+pub(crate) mod space;
 
 pub use control::Attempt;
 pub use frames::{Frames, Probe};
 pub use output::Recorder;
 pub use run::Stage;
-pub use scene::{Physics, Scene};
+pub use scene::{Pde, Physics, Scene};
 pub use simulation::{SimulateOptions, Simulation, Solver, Summary, simulate, simulate_with};

@@ -9,7 +9,9 @@ use super::scene::{Physics, Scene};
 use super::space::Space;
 use crate::error::Result;
 use crate::gpu::Gpu;
+use crate::math::median;
 use crate::progress::Progress;
+use std::time::Instant;
 
 /// The fields at one time: `u`; `u` and `v`; or the stream function and one more.
 pub type Frame = Vec<Coefficients>;
@@ -36,6 +38,7 @@ pub struct Run {
     pub mesh: Mesh,
     /// At time 0 and each stop, as far as the run stayed stable.
     pub frames: Vec<Frame>,
+    pub step_seconds: f64,
     /// Of flow: the greatest speed, and the walls' reactions.
     pub speed: f64,
     pub reactions: Reactions,
@@ -67,31 +70,36 @@ impl Run {
             Frames { scene, mesh: &mesh, stops: &[], has_pressure: false, maker: Maker::Solver };
         let march = |stepper: &mut dyn Stepper| march(stepper, blank, resolution, watcher);
         watcher(&Stage { cells: mesh.cells, steps, done: 0.0, frames: blank });
-        let (frames, speed, reactions) = if let Physics::Flow { viscosity, .. } = scene.physics {
-            let mut flow = Flow::new(&space, viscosity, time_step, resolution.speed)?;
-            (march(&mut flow)?, flow.speed, flow.into_reactions())
-        } else {
-            (march(&mut Linear::new(&space, time_step)?)?, 0.0, Reactions::default())
-        };
+        let ((frames, step_seconds), speed, reactions) =
+            if let Physics::Flow { viscosity, .. } = scene.physics {
+                let mut flow = Flow::new(&space, viscosity, time_step, resolution.speed)?;
+                (march(&mut flow)?, flow.speed, flow.into_reactions())
+            } else {
+                (march(&mut Linear::new(&space, time_step)?)?, 0.0, Reactions::default())
+            };
         drop(space);
-        Ok(Self { resolution, mesh, frames, speed, reactions })
+        Ok(Self { resolution, mesh, frames, step_seconds, speed, reactions })
     }
 }
 
-/// The frames at time 0 and at each stop, as far as they stay stable. `blank` says what they are of.
+/// The frames at time 0 and at each stop, as far as they stay stable, and a step's median seconds.
+/// `blank` says what the frames are of.
 pub fn march(
     stepper: &mut dyn Stepper,
     blank: Frames,
     Resolution { cells, steps_per_frame, .. }: Resolution,
     watcher: Watcher,
-) -> Result<Vec<Frame>> {
+) -> Result<(Vec<Frame>, f64)> {
     let (mut frames, stops) = (vec![stepper.frame()?], blank.scene.stops());
+    let mut seconds = Vec::new();
     for index in 0..stops {
         let so_far = Frames { stops: &frames, ..blank };
         let listener =
             |done| watcher(&Stage { cells, steps: stops * steps_per_frame, done, frames: so_far });
+        let start = Instant::now();
         let stable =
             stepper.advance(steps_per_frame, Progress::new(&listener).part(index, stops))?;
+        seconds.push(start.elapsed().as_secs_f64() / steps_per_frame as f64);
         let frame = stepper.frame()?;
         if !stable
             || !frame.iter().all(|field| field.as_flattened().iter().all(|it| it.is_finite()))
@@ -100,5 +108,5 @@ pub fn march(
         }
         frames.push(frame);
     }
-    Ok(frames)
+    Ok((frames, median(seconds)))
 }

@@ -87,6 +87,8 @@ pub struct Summary {
     pub runs: Vec<Attempt>,
     /// The time that all of them took.
     pub seconds: f64,
+    /// The median time of one step of the last run, without set-up or outputs.
+    pub step_seconds: f64,
     /// The adapter's name.
     pub adapter: String,
 }
@@ -122,7 +124,7 @@ fn by_galerkin(gpu: &Gpu, scene: &Scene, check: bool, watcher: Watcher) -> Resul
     }
     let Outcome { mut run, error, least_error, attempts } =
         control::climb(gpu, scene, check, watcher)?;
-    let mut summary = Summary::of(gpu, scene, "galerkin", run.resolution);
+    let mut summary = Summary::of(gpu, scene, "galerkin", run.resolution, run.step_seconds);
     let mut forces = Vec::new();
     if let Physics::Flow { viscosity, .. } = scene.physics {
         let space = Space::new(gpu, scene, &run.mesh);
@@ -147,8 +149,9 @@ fn by_galerkin(gpu: &Gpu, scene: &Scene, check: bool, watcher: Watcher) -> Resul
 }
 
 fn by_network(gpu: &Gpu, scene: &Scene, weights: &Weights, watcher: Watcher) -> Result<Simulation> {
-    let Rollout { resolution, mesh, frames, forces } = roll_out(gpu, scene, weights, watcher)?;
-    let mut summary = Summary::of(gpu, scene, "network", resolution);
+    let Rollout { resolution, mesh, frames, step_seconds, forces } =
+        roll_out(gpu, scene, weights, watcher)?;
+    let mut summary = Summary::of(gpu, scene, "network", resolution, step_seconds);
     summary.typical_error = weights.card().typical_error;
     summary.runs = vec![Attempt { cells: summary.cells, steps: summary.steps, change: None }];
     summary.warnings.extend(shortened_step(scene, summary.time_step));
@@ -172,7 +175,13 @@ fn with_density(scene: &Scene, forces: Vec<Vec<DVec2>>) -> Vec<Vec<[f64; 2]>> {
 
 impl Summary {
     /// Of a run about whose error nothing is known yet.
-    fn of(gpu: &Gpu, scene: &Scene, solver: &'static str, resolution: Resolution) -> Self {
+    fn of(
+        gpu: &Gpu,
+        scene: &Scene,
+        solver: &'static str,
+        resolution: Resolution,
+        step_seconds: f64,
+    ) -> Self {
         let steps = scene.stops() * resolution.steps_per_frame;
         Self {
             equation: scene.physics.name(),
@@ -189,6 +198,7 @@ impl Summary {
             warnings: Vec::new(),
             runs: Vec::new(),
             seconds: 0.0,
+            step_seconds,
             adapter: gpu.adapter().name.clone(),
         }
     }

@@ -2,8 +2,9 @@
 
 use super::{Draws, chart, flows};
 use crate::bench::Report;
+use crate::math::{median, span};
 use crate::plot::{Panel, Series, Style};
-use crate::stepper::neural::trial::{self, Trial, median};
+use crate::stepper::neural::trial::{self, Trial};
 use crate::{Basis, Error, Gpu, Pde, Progress, Result, Scene, Simulation, Weights};
 use serde_json::json;
 
@@ -66,11 +67,11 @@ pub(super) fn unseen(gpu: &Gpu, draws: &Draws, progress: Progress) -> Result<Rep
             progress.part(index, draws.equations.len()).report((number + 1) as f64 / scenes as f64);
         }
         for (weights, [errors, coarse]) in entrants.iter().zip(errors) {
-            let worst = errors.iter().copied().reduce(f64::max);
-            let figures = [median(errors.clone()), worst, median(coarse.clone())];
+            let all = || errors.iter().copied();
+            let figures = [median(all()), span(all())[1], median(coarse.iter().copied())];
             let names = [equation.name(), name(weights)].map(String::from);
             report.push(
-                &[&names[..], &figures.map(|it| percent(it.unwrap_or(f64::NAN)))].concat(),
+                &[&names[..], &figures.map(percent)].concat(),
                 json!({ "equation": equation, "network": names[1], "errors": errors, "coarse": coarse }),
             );
         }

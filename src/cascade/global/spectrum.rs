@@ -1,7 +1,8 @@
 //! The spectrum of scattered samples, which says where waves are to be looked for.
 
 use super::wave::Wave;
-use crate::cascade::site::{Point, Site, median};
+use crate::cascade::site::{Point, Site};
+use crate::math::median;
 use rayon::prelude::*;
 use rustfft::FftPlanner;
 use rustfft::num_complex::Complex32;

@@ -1,7 +1,8 @@
 //! The samples that patches are fitted to: warped to equal scales, and pooled where they crowd.
 
-use crate::cascade::site::{Point, Site, median, some_of};
+use crate::cascade::site::{Point, Site, some_of};
 use crate::cascade::tree::Tree;
+use crate::math::median;
 use glam::{DMat4, DVec4};
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};

@@ -6,9 +6,10 @@
 use super::batch::{Batch, Outcome, Patch, Source};
 use super::setting::{LENGTH, NOISE, SHAPE, SILL, Setting, Traits, WARP};
 use crate::Result;
-use crate::cascade::site::{median, some_of, squared};
+use crate::cascade::site::{some_of, squared};
 use crate::cascade::tree::Tree;
 use crate::gpu::Gpu;
+use crate::math::median;
 use glam::DMat4;
 use nalgebra::{DMatrix, DVector};
 use rand::rngs::ChaCha8Rng;

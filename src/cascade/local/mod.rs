@@ -19,7 +19,8 @@ pub use levels::{Levels, respond};
 pub use plan::Limits;
 pub use setting::{Setting, Traits};
 
-use super::site::{Site, median};
+use super::site::Site;
+use crate::math::median;
 use cells::Cells;
 use glam::DMat4;
 

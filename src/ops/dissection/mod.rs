@@ -35,6 +35,7 @@ pub struct Dissection {
     /// For each site of each element, the slot that takes its share of the right-hand side.
     pub shares: Vec<u32>,
     passes: Vec<Batch>,
+    stored: usize,
 }
 
 /// An element, or a rectangle of them whose inside is eliminated.
@@ -71,7 +72,7 @@ impl Dissection {
         let mut parts: Vec<Part> = elements.iter().map(as_part).collect();
         let (mut upward, mut downward, mut shares) = (Vec::new(), Vec::new(), Vec::new());
         let mut below: Option<Pending> = None;
-        let mut free = sites as u32;
+        let (mut free, mut stored_blocks) = (sites as u32, 0);
         for size in levels::rectangles(cells, gpu.tuning().dispatch_blocks) {
             let (fronts, recipes) = merge(&parts, size, &touches);
             let eliminated: Result<Vec<_>> = recipes
@@ -86,6 +87,7 @@ impl Dissection {
                 blocks.extend(factor);
             }
             let table = gpu.table(&blocks)?;
+            stored_blocks += blocks.len();
 
             let mut targets = vec![Vec::new(); parts.len()];
             let (mut up, mut down) = (Vec::new(), Vec::new());
@@ -113,7 +115,12 @@ impl Dissection {
         }
         upward.extend(below.map(|top| top.finish(gpu, &[])));
         let passes = upward.into_iter().chain(downward.into_iter().rev()).collect();
-        Ok(Self { slots: gpu.zeros(free as usize), shares, passes })
+        Ok(Self { slots: gpu.zeros(free as usize), shares, passes, stored: stored_blocks })
+    }
+
+    /// The blocks that a solve multiplies by, and the distinct ones that are stored.
+    pub fn blocks(&self) -> [usize; 2] {
+        [self.passes.iter().map(|pass| pass.blocks).sum(), self.stored]
     }
 
     /// Records a solve. It leaves the right-hand side as it is.

@@ -13,6 +13,7 @@ mod forms;
 mod pace;
 pub mod pressure;
 
+pub use convection::Convection;
 pub use forces::Reactions;
 pub use pace::Pace;
 
@@ -28,7 +29,6 @@ use crate::gpu::{Program, wgsl};
 use crate::ops::Vector;
 use crate::progress::Progress;
 use body_force::BodyForce;
-use convection::Convection;
 use forces::{Accounts, LEDGER_ROWS, Ledger};
 use rayon::prelude::*;
 

@@ -1,6 +1,6 @@
 //! Random scenes, to train on and to try.
 
-use super::weights::Pde;
+use crate::stepper::scene::Pde;
 use glam::DVec2;
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;

@@ -8,8 +8,8 @@
 mod bodies;
 mod domain;
 mod drawn;
-mod layers;
-mod level;
+pub(crate) mod layers;
+pub(crate) mod level;
 mod march;
 mod pace;
 mod range;
@@ -17,7 +17,7 @@ mod reactions;
 mod rollout;
 mod scheme;
 mod sides;
-mod spline;
+pub(crate) mod spline;
 mod start;
 mod stepping;
 mod survey;
@@ -29,4 +29,4 @@ mod weights;
 
 pub use rollout::{Rollout, roll_out};
 pub use spline::Basis;
-pub use weights::{NetworkCard, Pde, Weights};
+pub use weights::{NetworkCard, Weights};

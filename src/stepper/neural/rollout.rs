@@ -3,7 +3,7 @@
 use super::range::{MAX_COURANT, Range};
 use super::start;
 use super::stepping::Stepping;
-use super::weights::{Pde, Weights};
+use super::weights::Weights;
 use crate::error::{Result, refuse};
 use crate::gpu::Gpu;
 use crate::stepper::basis::Row;
@@ -11,7 +11,7 @@ use crate::stepper::flow::pressure;
 use crate::stepper::frames::{Frames, Maker};
 use crate::stepper::mesh::Mesh;
 use crate::stepper::run::{Frame, Resolution, Stage, Watcher, march};
-use crate::stepper::scene::{Physics, Scene};
+use crate::stepper::scene::{Pde, Physics, Scene};
 use crate::stepper::space::Space;
 use glam::DVec2;
 
@@ -26,6 +26,7 @@ pub struct Rollout {
     /// The whole domain's. The fields go on through the solids.
     pub mesh: Mesh,
     pub frames: Vec<Frame>,
+    pub step_seconds: f64,
     /// For each obstacle and step, over the density. NaN for one that touches the domain's sides.
     pub forces: Vec<Vec<DVec2>>,
 }
@@ -59,7 +60,7 @@ pub fn roll_out(gpu: &Gpu, scene: &Scene, weights: &Weights, watcher: Watcher) -
         watcher(&Stage { cells, steps, done: 0.0, frames: blank });
         let time_step = scene.end_time / steps as f64;
         let mut stepping = Stepping::new(gpu, (scene, &mesh), weights, time_step, &start)?;
-        let mut frames = march(&mut stepping, blank, resolution, watcher)?;
+        let (mut frames, step_seconds) = march(&mut stepping, blank, resolution, watcher)?;
         let reactions = stepping.reactions;
         if frames.len() > scene.stops() {
             let mut forces = Vec::new();
@@ -71,7 +72,7 @@ pub fn roll_out(gpu: &Gpu, scene: &Scene, weights: &Weights, watcher: Watcher) -
                     forces[obstacle].fill(DVec2::NAN);
                 }
             }
-            return Ok(Rollout { resolution, mesh, frames, forces });
+            return Ok(Rollout { resolution, mesh, frames, step_seconds, forces });
         }
         let outran = |speed: &f64| speed * time_step > MAX_COURANT * mesh.unit();
         let Some(speed) = reactions.map(|it| it.speed).filter(outran) else { break };

@@ -4,9 +4,10 @@
 
 use super::drawn::Drawing;
 use super::range::Range;
-use super::weights::{Pde, Weights};
+use super::weights::Weights;
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
+use crate::stepper::scene::Pde;
 use crate::stepper::scene::Scene;
 use crate::stepper::simulation::{SimulateOptions, Simulation, Solver, simulate_with};
 use glam::DVec2;
@@ -82,11 +83,6 @@ pub fn distance(gpu: &Gpu, run: &Simulation, reference: &Simulation) -> Result<(
     let mean = sums.iter().sum::<DVec2>() / sums.len() as f64;
     let relative = |sum: &DVec2| (sum.x / mean.y).sqrt();
     Ok((relative(&mean), sums.iter().map(relative).collect()))
-}
-
-pub fn median(mut errors: Vec<f64>) -> Option<f64> {
-    errors.sort_by(f64::total_cmp);
-    Some((errors.get(errors.len() / 2)? + errors[(errors.len() - 1) / 2]) / 2.0)
 }
 
 /// A scene with obstacles, for which the network takes at least this many steps.

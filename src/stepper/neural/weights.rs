@@ -6,52 +6,13 @@ use crate::data::Archive;
 use crate::error::{Error, Result, refuse};
 use crate::formats;
 use crate::ops::Convolution;
-use crate::stepper::scene::Physics;
+use crate::stepper::scene::Pde;
 use serde::{Deserialize, Serialize};
 use std::path::Path;
 
 const DESCRIPTION: &str = "network";
 pub const MAX_WIDTH: usize = 128;
 pub const MAX_PASSES: usize = 32;
-
-/// The equation that a network steps.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Pde {
-    /// The damped wave equation.
-    Wave,
-    /// The heat equation.
-    Heat,
-    /// Incompressible Navier-Stokes.
-    Flow,
-}
-
-impl Pde {
-    /// `"wave"`, `"heat"` or `"flow"`.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Wave => "wave",
-            Self::Heat => "heat",
-            Self::Flow => "flow",
-        }
-    }
-
-    /// The derivatives of the field that have inertia: flow's is a stream function.
-    pub(super) fn order(self) -> usize {
-        usize::from(self == Self::Flow)
-    }
-}
-
-impl From<Physics> for Pde {
-    fn from(physics: Physics) -> Self {
-        match physics {
-            Physics::Wave { .. } => Self::Wave,
-            Physics::Heat { .. } => Self::Heat,
-            Physics::Flow { .. } => Self::Flow,
-        }
-    }
-}
 
 /// What a network is, and how it came about.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,20 +1,23 @@
 //! What to simulate, as a scene file gives it.
 
 mod check;
+mod condition;
 mod entry;
 mod motion;
 mod obstacle;
+mod physics;
 mod read;
 mod survey;
 
 pub use check::boundary_name;
+pub use condition::{Condition, Formula};
 pub use motion::Mover;
+pub use physics::{Pde, Physics};
 pub use survey::WallPoint;
 
 use super::geometry::{Ring, SIDES, Solid};
 use crate::error::Result;
 use crate::formats;
-use crate::math::Expression;
 use glam::DVec2;
 use image::GrayImage;
 use std::path::Path;
@@ -52,51 +55,6 @@ pub struct Scene {
     pub(crate) frames: usize,
     pub(crate) pixels: Option<[usize; 2]>,
     pub(crate) vti: bool,
-}
-
-/// An equation with its material.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Physics {
-    /// `u_tt = speed^2 laplacian(u) - damping u_t + source`.
-    Wave {
-        /// Length over time.
-        speed: f64,
-        /// One over time.
-        damping: f64,
-    },
-    /// `u_t = diffusivity laplacian(u) + source`.
-    Heat {
-        /// Area over time.
-        diffusivity: f64,
-    },
-    /// Incompressible Navier-Stokes.
-    Flow {
-        /// The kinematic one.
-        viscosity: f64,
-        /// It scales pressure and forces.
-        density: f64,
-    },
-}
-
-/// What holds on a boundary.
-#[derive(Clone, Debug)]
-pub enum Condition {
-    /// The value, or the velocity's two parts. Without any it is zero.
-    Given(Vec<Formula>),
-    /// The outward derivative, likewise.
-    Gradient(Vec<Formula>),
-    /// `du/dn = -rate (u - ambient)`, with the ambient value likewise.
-    Cooling(f64, Vec<Formula>),
-    Open,
-    Slip,
-}
-
-/// An expression in `x`, `y` and `t`, and the key that it stands under.
-#[derive(Clone, Debug)]
-pub struct Formula {
-    pub key: String,
-    pub expression: Expression,
 }
 
 impl Scene {
@@ -174,75 +132,5 @@ impl Scene {
     pub(crate) fn is_open_at(&self, point: DVec2) -> bool {
         let all = self.rings.iter().flat_map(|ring| self.edges(ring));
         super::geometry::encloses(all.map(|(a, b, _)| (a, b)), point)
-    }
-}
-
-impl Physics {
-    /// `"wave"`, `"heat"` or `"flow"`.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Wave { .. } => "wave",
-            Self::Heat { .. } => "heat",
-            Self::Flow { .. } => "flow",
-        }
-    }
-
-    /// The names of the fields of a frame.
-    pub fn quantities(self) -> &'static [&'static str] {
-        match self {
-            Self::Wave { .. } => &["u", "v"],
-            Self::Heat { .. } => &["u"],
-            Self::Flow { .. } => &["vx", "vy", "p", "vorticity"],
-        }
-    }
-
-    pub(crate) fn is_flow(self) -> bool {
-        matches!(self, Self::Flow { .. })
-    }
-}
-
-impl Condition {
-    pub fn data(&self) -> &[Formula] {
-        match self {
-            Self::Given(data) | Self::Gradient(data) | Self::Cooling(_, data) => data,
-            Self::Open | Self::Slip => &[],
-        }
-    }
-}
-
-impl Formula {
-    pub fn at(&self, point: DVec2, time: f64) -> f64 {
-        self.expression.evaluate(&[point.x, point.y, time])
-    }
-
-    /// Up to two formulas as a vector. Parts that are left out are zero.
-    pub fn parts_at(parts: &[Self], point: DVec2, time: f64) -> DVec2 {
-        [0, 1].map(|index| parts.get(index).map_or(0.0, |part| part.at(point, time))).into()
-    }
-
-    pub fn varies_in_space(&self) -> bool {
-        self.expression.uses(0) || self.expression.uses(1)
-    }
-
-    pub fn varies_in_time(&self) -> bool {
-        self.expression.uses(2)
-    }
-
-    /// A factor that does not change with time, and one that does not change with place.
-    pub fn separated(&self) -> Option<[Self; 2]> {
-        Some(
-            self.expression
-                .separated(2)?
-                .map(|expression| Self { key: self.key.clone(), expression }),
-        )
-    }
-
-    /// Whether it has a `step` in space, which Gauss points place only roughly.
-    pub fn jumps(&self) -> bool {
-        self.expression.steps_along(0) || self.expression.steps_along(1)
-    }
-
-    pub fn is_zero(&self) -> bool {
-        self.expression.constant() == Some(0.0)
     }
 }

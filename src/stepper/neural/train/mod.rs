@@ -19,6 +19,7 @@ use super::weights::Weights;
 use crate::error::{Result, refuse};
 use crate::formats;
 use crate::gpu::Gpu;
+use crate::math::median;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use trainer::Trainer;
@@ -103,7 +104,7 @@ pub fn train(
         errors
             .push(trial::Trial::drawn(gpu, options.equation, number as u64)?.error(gpu, &weights)?);
     }
-    weights.card.typical_error = trial::median(errors);
+    weights.card.typical_error = (options.trials > 0).then(|| median(errors));
     weights.save(&files.weights)?;
     formats::remove_file(&files.checkpoint);
     Ok(weights)

@@ -2,7 +2,8 @@
 
 use crate::error::{Result, refuse};
 use crate::stepper::neural::spline::Basis;
-use crate::stepper::neural::weights::{Pde, check_shape};
+use crate::stepper::neural::weights::check_shape;
+use crate::stepper::scene::Pde;
 use serde::{Deserialize, Serialize};
 
 /// A batch's points fit one buffer, and a domain's nodes one thread's loop.

@@ -8,7 +8,7 @@ use crate::gpu::Gpu;
 use crate::stepper::neural::layers::Layers;
 use crate::stepper::neural::level::Network;
 use crate::stepper::neural::spline::Spline;
-use crate::stepper::neural::{Basis, Pde};
+use crate::stepper::{Pde, neural::Basis};
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 

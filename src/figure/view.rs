@@ -1,61 +1,15 @@
-//! The figures of `render` and `fit --plot`.
+//! A line or a plane through a model's space, and its panels.
 
-use super::region::Region;
-use super::terminal::rounded;
-use std::path::Path;
-use vekua::data::{Axis, Grid, Samples};
-use vekua::plot::{self, Chart, Dot, Label, Map, Palette, Panel, Series, Style};
-use vekua::{Error, Fit, Gpu, Model, Quantity, Result, formats};
+use crate::data::{Axis, Coordinate, Grid, Samples};
+use crate::error::{Error, Result, refuse};
+use crate::plot::{Chart, Dot, Label, Map, Palette, Panel, Series, Style};
+use crate::{Model, Quantity, formats};
 
-const PANEL_SIZE: [u32; 2] = [900, 720];
 const CURVE_NODES: usize = 2400;
 const MAP_NODES: usize = 600;
 /// A slice shows the samples within this fraction of the sliced coordinate's range.
 const SLICE_THICKNESS: f64 = 0.025;
 
-/// The path's extension, which must be one of these.
-pub fn check_name(path: &Path, extensions: &[&'static str]) -> Result<&'static str> {
-    let own = path.extension().unwrap_or_default();
-    extensions.iter().copied().find(|it| own.eq_ignore_ascii_case(it)).ok_or_else(|| {
-        Error::Input(format!(
-            "{}: a figure's name ends in .{}",
-            path.display(),
-            extensions.join(" or .")
-        ))
-    })
-}
-
-pub fn arrange(panels: &[Panel]) -> Result<image::RgbImage> {
-    plot::figure(panels, panels.len().min(2), PANEL_SIZE)
-}
-
-/// The least and the greatest value of each of `width` columns.
-pub fn ranges(rows: &[f64], width: usize) -> Vec<[f64; 2]> {
-    let widen = |[low, high]: [f64; 2], value: &f64| [low.min(*value), high.max(*value)];
-    (0..width)
-        .map(|column| rows.iter().skip(column).step_by(width).fold([f64::MAX, f64::MIN], widen))
-        .collect()
-}
-
-/// Each field with its samples, beside its held-out residuals.
-pub fn of_fit(gpu: &Gpu, fit: &Fit, samples: &Samples, path: &Path) -> Result<()> {
-    let view = View::of(&fit.model, &Region::default(), false)?;
-    let fields = view.fields(
-        &[Quantity::Value],
-        &fit.model.evaluate(gpu, &view.points())?,
-        &[],
-        Some(samples),
-    )?;
-    let mut panels = Vec::new();
-    for (field, column) in fields.into_iter().zip(&fit.columns) {
-        let error = column.validation_rmse().map_or("unknown".into(), |it| rounded(it, 3));
-        let errors = column.held_out.iter().map(|&(row, error)| (samples.row(row).0, error));
-        panels.extend([field, view.residuals(format!("held-out residuals, RMSE {error}"), errors)]);
-    }
-    formats::write_picture(path, &arrange(&panels)?)
-}
-
-/// A line or a plane through a model's space.
 #[derive(Clone)]
 pub struct View<'a> {
     model: &'a Model,
@@ -68,16 +22,17 @@ pub struct View<'a> {
 
 impl<'a> View<'a> {
     /// Shows the first two coordinates that vary, space before time, with any others at their middle.
-    pub fn of(model: &'a Model, region: &Region, animated: bool) -> Result<Self> {
-        let mut axes = Grid::new(region.extent(model)?)?.axes().to_vec();
+    pub fn of(model: &'a Model, extent: Option<&[Axis]>, animated: bool) -> Result<Self> {
+        let mut axes = Grid::new(extent.map_or_else(|| model.extent(), Vec::from))?.axes().to_vec();
+        if axes.len() != model.coordinates().len() {
+            refuse!("the extent needs an axis for each of the model's coordinates");
+        }
         let mut free: Vec<usize> = (0..axes.len()).filter(|&axis| axes[axis].nodes > 1).collect();
         free.sort_by_key(|axis| !model.space().contains(axis));
         let mut shown: Vec<usize> =
             free.iter().copied().filter(|&axis| axes[axis].high > axes[axis].low).collect();
         if animated && shown.len() < 2 {
-            return Err(Error::Input(
-                "an animation needs two free coordinates or more; write a .png".into(),
-            ));
+            refuse!("an animation needs two free coordinates or more; write a .png");
         }
         let running = shown.pop_if(|_| animated).map(|axis| (axis, axes[axis]));
         shown.truncate(2);
@@ -154,7 +109,7 @@ impl<'a> View<'a> {
     }
 
     /// Errors at their places, seen along any coordinates that are not shown.
-    fn residuals<'p>(
+    pub fn residuals<'p>(
         &self,
         title: String,
         errors: impl Iterator<Item = (&'p [f64], f64)>,
@@ -224,7 +179,7 @@ impl<'a> View<'a> {
     fn slice_text(&self) -> String {
         let fixed =
             self.grid.axes().iter().zip(self.model.coordinates()).filter(|it| it.0.nodes == 1);
-        let position = |(axis, coordinate): (&Axis, &vekua::data::Coordinate)| {
+        let position = |(axis, coordinate): (&Axis, &Coordinate)| {
             format!("{} = {}", coordinate.name, formats::position_text(axis.low, coordinate))
         };
         let positions: Vec<String> = fixed.map(position).collect();
