@@ -79,10 +79,9 @@ pub use model::{
 };
 pub use progress::Progress;
 #[doc(inline)]
-pub use stepper::neural::{
-    Basis, NetworkCard, Weights,
-    train::{Loss, Losses, TrainOptions, Training, TrainingFiles, train},
-};
+pub use stepper::neural::{Basis, NetworkCard, Weights};
+#[doc(inline)]
+pub use stepper::train::{Loss, Losses, TrainOptions, Training, TrainingFiles, train};
 #[doc(inline)]
 pub use stepper::{
     Attempt, Frames, Pde, Physics, Probe, Recorder, Scene, SimulateOptions, Simulation, Solver,

@@ -4,6 +4,7 @@ Coefficients are `[domain, y, x, 16]` on the nodes, and values `[domain, y, x, p
 """
 
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import jax
@@ -17,7 +18,13 @@ Convolve = Callable[[Traced, Traced], Traced]
 
 DIRECT = 0.4
 # Each layer's side, inputs and outputs.
-LAYERS = {"field1": (3, 16, 32), "field2": (3, 32, 32), "field3": (3, 32, 16), "gate1": (3, 24, 32), "gate2": (1, 32, 96)}
+LAYERS = {
+    "field1": (3, 16, 32),
+    "field2": (3, 32, 32),
+    "field3": (3, 32, 16),
+    "gate1": (3, 24, 32),
+    "gate2": (1, 32, 96),
+}
 
 
 def by_convolution(x: Traced, weights: Traced) -> Traced:
@@ -54,7 +61,9 @@ def gather(nodes: Traced) -> Traced:
 
 def assemble(shares: Traced) -> Traced:
     count, rows, columns, _ = shares.shape
-    return jax.linear_transpose(gather, jax.ShapeDtypeStruct((count, rows + 1, columns + 1, 16), shares.dtype))(shares)[0]
+    return jax.linear_transpose(gather, jax.ShapeDtypeStruct((count, rows + 1, columns + 1, 16), shares.dtype))(shares)[
+        0
+    ]
 
 
 def resample(blocks: Traced, matrices: list[np.ndarray], side: int = 4) -> Traced:
@@ -97,7 +106,9 @@ class Level:
         self.whitening = [spline.whitening(it) for it in cells] if order == 0 else None
 
         held = [np.pad(np.zeros(it - 1), 1, constant_values=order + 1) for it in cells]
-        free = [(np.arange(4) >= it[:, None]) * np.append(np.ones(4 * len(it) - 2), [0, 0]).reshape(-1, 4) for it in held]
+        free = [
+            (np.arange(4) >= it[:, None]) * np.append(np.ones(4 * len(it) - 2), [0, 0]).reshape(-1, 4) for it in held
+        ]
         self.free = jnp.float32(np.einsum("xi,yj->yxji", *free).reshape(cells[1] + 1, cells[0] + 1, 16))
         self.sides = jnp.float32(np.stack([it > least for it in np.meshgrid(*held) for least in (0, 1)], -1))
 
@@ -138,7 +149,7 @@ class UNet:
         while order and (shorter := sizes[-1].min()) > 1:
             sizes.append(np.floor(sizes[-1] * np.ceil(shorter / 4) / shorter + 0.5).astype(int))
         self.levels = [Level(self.spline, size, sizes[0] / size) for size in sizes]
-        links = list(zip(sizes, sizes[1:]))
+        links = list(pairwise(sizes))
         self.upsamplings = [[self.spline.upsampling(*pair) for pair in zip(coarse, fine)] for fine, coarse in links]
         self.poolings = [[pooling(*pair) for pair in zip(fine, coarse)] for fine, coarse in links]
 

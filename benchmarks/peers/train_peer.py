@@ -61,7 +61,7 @@ class Training:
         self.adam = optax.adam(optax.warmup_cosine_decay_schedule(0, rate, steps // 50, steps))
         x, y = np.meshgrid(*map(np.arange, cells))
         across, up = (it.ravel() for it in np.meshgrid(POINTS, POINTS))
-        self.x, self.y = np.float32(x[..., None] + across), np.float32(y[..., None] + up)
+        self.x, self.y = jnp.float32(x[..., None] + across), jnp.float32(y[..., None] + up)
 
     def pool(self, rng: np.random.Generator) -> Domains:
         cells, parts, share = self.level.cells, 1 + self.is_flow, np.sqrt(rng.uniform(0.1, 1.05, POOL))
@@ -142,7 +142,7 @@ class Training:
         own = jax.vmap(lambda table, index: table[index])(cells, (jnp.floor(y) * columns + jnp.floor(x)).astype(int))
 
         def functions(place: Traced, derivative: int) -> Traced:
-            powers = np.float32(polynomial.polyder(self.unet.spline.powers, derivative))
+            powers = polynomial.polyder(self.unet.spline.powers, derivative).astype(np.float32)
             return jnp.polyval(powers[::-1], (place % 1)[..., None])
 
         along = [((own * functions(x, 1 - up)[..., None, :]).sum(-1) * functions(y, up)).sum(-1) for up in (0, 1)]
@@ -154,7 +154,9 @@ class Training:
             guess = 2 * last - before
             slopes = self.level.at_points(gather(guess))
             pull = (4 * self.upstream(last, slopes, 1) - self.upstream(before, slopes, 2)) / 3 - slopes
-            learner, change, share = self.learn(learner, settings, self.residual(batch, settings[0], index, guess, pull))
+            learner, change, share = self.learn(
+                learner, settings, self.residual(batch, settings[0], index, guess, pull)
+            )
             return (learner, (guess + change, last, before)), share
 
         (learner, fields), shares = jax.lax.scan(step, (learner, tuple(batch.fields.swapaxes(0, 1))), jnp.arange(VISIT))
@@ -189,7 +191,7 @@ def stored(path: Path) -> dict[str, np.ndarray]:
 
 
 def train(equation: str, cells: tuple[int, int], batch: int, steps: int, path: Path | None) -> dict:
-    reports = []
+    reports: list[dict] = []
     for convolve in (by_convolution, by_product):
         rng, training = np.random.default_rng(0), Training(equation, cells, convolve, steps, 0 if path else RATE)
         weights = jax.device_put(stored(path) if path else untrained(rng))

@@ -23,7 +23,9 @@ def write_inputs(machine: Machine) -> None:
 
 def jobs(machine: Machine) -> list[list[str]]:
     """In groups, of which the first is small and compiles the kernels of the others."""
-    fits = [f"fit {name}.csv -o {name}.model" for name in ("ridges_2k", "ridges_1m", "ridges_3d", "swell_2k", "swell_200k")]
+    fits = [
+        f"fit {name}.csv -o {name}.model" for name in ("ridges_2k", "ridges_1m", "ridges_3d", "swell_2k", "swell_200k")
+    ]
     simulations = [
         [f"simulate {scene(machine, equation, side, 40, 20)} -o run --no-check" for side in (16, 100)]
         for equation in ("wave", "heat", "flow")
@@ -37,12 +39,22 @@ def jobs(machine: Machine) -> list[list[str]]:
             "eval ridges_1m.model --at ridges_1m.csv -o field.csv",
             "eval ridges_1m.model --grid 2000x2000 -o field.tif",
         ],
-        [f"eval ridges_{name}.model --grid {grid} --derivative x --std -o field.npy" for name, grid in [("2k", "100x100"), ("1m", "1000x1000")]],
+        [
+            f"eval ridges_{name}.model --grid {grid} --derivative x --std -o field.npy"
+            for name, grid in [("2k", "100x100"), ("1m", "1000x1000")]
+        ],
         [f"invert swell_{name}.model --equation helmholtz -o k.model" for name in ("2k", "200k")],
-        ["render ridges_2k.model -o map.png", "render ridges_1m.model --std -o map.png", "render ridges_3d.model --frames 12 -o film.gif"],
+        [
+            "render ridges_2k.model -o map.png",
+            "render ridges_1m.model --std -o map.png",
+            "render ridges_3d.model --frames 12 -o film.gif",
+        ],
         *simulations,
         networks,
-        [f"train heat -o net.safetensors --trials 0 {size}" for size in ("--steps 50", "--steps 20 --cells 32x32 --batch 16")],
+        [
+            f"train heat -o net.safetensors --trials 0 {size}"
+            for size in ("--steps 50", "--steps 20 --cells 32x32 --batch 16")
+        ],
     ]
 
 
@@ -67,7 +79,12 @@ def kernels(machine: Machine, report: Report) -> None:
         f"{rows[0]['peak_bytes_per_second'] / 1e9:.1f} GB a second. A share is of the peak that the kernel is nearer to."
     )
     cells = [
-        [row["kernel"], row["per_second"] / 1e9, row["bytes_per_second"] / 1e9, f"{row['share_of_peak']:.0%} of {row['bound']}"]
+        [
+            row["kernel"],
+            row["per_second"] / 1e9,
+            row["bytes_per_second"] / 1e9,
+            f"{row['share_of_peak']:.0%} of {row['bound']}",
+        ]
         for row in rows
     ]
     report.tables.append(Table("Kernels", caption, ["Kernel", "GFLOP/s", "GB/s", "Share of peak"], cells))

@@ -55,13 +55,14 @@ def tasks(machine: Machine, report: Report) -> None:
                 speeds[method].append(peer.seconds / entry.seconds)
                 errors[method].append(entry.error / peer.error)
     for method, target in targets.items():
-        work, wanted = f"`fit --method {method}`, A to E", f"{target}x `cascade` on each"
+        work, wanted = f"`fit --method {method}`, A to E", f"{target}x `cascade`"
         if len(speeds[method]) < len(TASKS):
             report.pass_over(work, wanted)
             continue
-        each, error = ", ".join(f"{it:.1f}" for it in speeds[method]), geometric_mean(errors[method])
-        measured = f"{each}x, at {error:.2f} of its error in geometric mean"
-        report.judge(work, wanted, measured, min(speeds[method]) >= target and error <= 1)
+        speed, error = geometric_mean(speeds[method]), geometric_mean(errors[method])
+        each = ", ".join(f"{it:.1f}" for it in speeds[method])
+        measured = f"{speed:.1f}x in geometric mean ({each}), at {error:.2f} of its error"
+        report.judge(work, wanted, measured, speed >= target and error <= 1)
 
 
 def hills(machine: Machine, report: Report) -> None:

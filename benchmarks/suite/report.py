@@ -78,7 +78,9 @@ class Report:
             *self.tables,
             Table("Skipped", "These did not run.", ["What", "Why"], [list(it) for it in self.skipped.items()]),
         ]
-        return "\n".join([f"# vekua beside its peers\n\n{self.machine}\n", *(it.markdown() for it in tables if it.rows)])
+        return "\n".join(
+            [f"# vekua beside its peers\n\n{self.machine}\n", *(it.markdown() for it in tables if it.rows)]
+        )
 
     def write(self, folder: Path) -> None:
         if reason := lacking(["matplotlib"]):

@@ -11,7 +11,8 @@ from .scenes import scene
 
 ROWS = [10**power for power in range(3, 8)]
 # Each has ten times the cells of the one before.
-SIDES = [20, 63, 200]
+SIDES = [16, 51, 160]
+STEPS = 30
 # Each size, with its seconds and its megabytes.
 Series = list[tuple[int, float, float]]
 
@@ -22,7 +23,9 @@ def of_fits(machine: Machine) -> dict[str, Series]:
         points, values, _, _ = samples.hills(rows, seed=11)
         np.save(machine.folder / f"{rows}.npy", np.column_stack([points, values]))
         np.save(machine.folder / f"{rows}_at.npy", np.random.default_rng(0).uniform(0, 1, (rows, 2)))
-        for runs, line in zip(series.values(), ["fit {0}.npy -o {0}.model", "eval {0}.model --at {0}_at.npy -o at.npy"]):
+        for runs, line in zip(
+            series.values(), ["fit {0}.npy -o {0}.model", "eval {0}.model --at {0}_at.npy -o at.npy"]
+        ):
             process = machine.library(line.format(min(rows, ROWS[1])), line.format(rows))
             runs.append((rows, process.result["seconds"], process.megabytes))
     return series
@@ -33,7 +36,7 @@ def of_steps(machine: Machine) -> dict[str, Series]:
     for solver in ("galerkin", "network"):
         for equation in ("wave", "heat", "flow"):
             for side in SIDES:
-                name = scene(machine, equation, side, max(10, 1000 // side // 10 * 10), 1)
+                name = scene(machine, equation, side, STEPS, 1)
                 process = machine.run(f"simulate {name} -o run --no-check --solver {solver}")
                 run = (side**2, process.result["step_seconds"], process.megabytes)
                 series.setdefault(f"A step of {equation}, {solver}", []).append(run)

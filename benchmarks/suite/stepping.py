@@ -1,21 +1,18 @@
 """`simulate` beside NGSolve, and `train` beside JAX."""
 
-from statistics import geometric_mean
-
 import flow_peer
 import numpy as np
 
 from .machine import Machine
-from .report import Entry, Report
+from .report import Entry, Report, Table
 
 PUBLISHED = {"drag": 3.2274, "lift": 0.9866, "strouhal": 0.3018}
 WORST = "worst of drag, lift, Strouhal"
-LEFT = "squared residual a pass leaves"
 # For each network: its cells, batch and steps; first as the defaults have them, and then much larger.
 TRAININGS = {
-    "wave": [("12x9", 4, 500), ("32x32", 16, 30)],
-    "heat": [("12x9", 4, 500), ("32x32", 16, 30)],
-    "flow": [("23x12", 4, 300), ("48x24", 16, 20)],
+    "wave": [("12x9", 4, 500), ("32x32", 16, 20)],
+    "heat": [("12x9", 4, 500), ("32x32", 16, 20)],
+    "flow": [("23x12", 4, 300), ("48x24", 16, 15)],
 }
 
 
@@ -27,7 +24,9 @@ def cylinder(machine: Machine, report: Report) -> None:
     def ours(flags: str) -> Entry:
         seconds = machine.seconds(f"simulate dfg/given.toml -o dfg {flags}")
         t, fx, fy = np.loadtxt(machine.folder / "dfg/forces.csv", delimiter=",", skiprows=1).T
-        return enter(f"vekua {flags}", seconds, flow_peer.shedding(t, *(2 * it / flow_peer.DIAMETER for it in (fx, fy))))
+        return enter(
+            f"vekua {flags}", seconds, flow_peer.shedding(t, *(2 * it / flow_peer.DIAMETER for it in (fx, fy)))
+        )
 
     machine.run("example cylinder -o dfg")
     text = "cells = [86, 16]\n" + (machine.folder / "dfg/cylinder.toml").read_text()
@@ -39,7 +38,9 @@ def cylinder(machine: Machine, report: Report) -> None:
     peers = [enter("NGSolve", run["seconds"], run) for run in machine.peer("NGSolve", "flow_peer.py")]
     work, is_accurate = "DFG Re 100 on 86 x 16 cells, within 1.5%", once.error <= 0.015
     if not machine.is_software:
-        report.judge(work, "under 2 s", f"{once.seconds:.2f} s, within {once.error:.2%}", once.seconds < 2 and is_accurate)
+        report.judge(
+            work, "under 2 s", f"{once.seconds:.2f} s, within {once.error:.2%}", once.seconds < 2 and is_accurate
+        )
     elif peers:
         speed, with_check = (peers[0].seconds / it.seconds for it in (once, checked))
         measured = f"{speed:.2f}x, within {once.error:.2%}; {with_check:.2f}x with its error estimate"
@@ -49,19 +50,19 @@ def cylinder(machine: Machine, report: Report) -> None:
 
 
 def training(machine: Machine, report: Report) -> None:
+    """Both programs take the same steps, so there is no error to compare."""
     target, wanted = (1 / 3, "a third of JAX") if machine.is_software else (2, "2x JAX")
+    caption = "Milliseconds for one of Adam's steps, with the stage that it learns from."
+    table = Table("Training", caption, ["Network", "Batch", "vekua", "JAX"])
+    report.tables.append(table)
     for equation, settings in TRAININGS.items():
-        speeds = []
         for cells, batch, steps in settings:
-            race = f"A step of {equation}, {batch} of {cells}"
+            size, work = f"{batch} of {cells}", f"A training step of {equation}, {batch} of {cells}"
             line = f"train {equation} -o net.safetensors --cells {cells} --batch {batch} --trials 0 --steps"
-            seconds = machine.library(f"{line} 5", f"{line} {steps}").result["result"]["seconds"] / steps
-            shares = np.loadtxt(machine.folder / "net.losses.csv", delimiter=",", skiprows=1)[-10:, 2]
-            report.enter(Entry(race, "vekua", seconds, geometric_mean(shares), LEFT))
-            for run in machine.peer("JAX", "train_peer.py", equation, cells, batch, steps):
-                speeds.append(report.enter(Entry(race, "JAX", run["seconds"], run["per_pass"], LEFT)).seconds / seconds)
-        work = f"A training step of {equation}, small and large"
-        if len(speeds) == len(settings):
-            report.judge(work, wanted, ", ".join(f"{it:.2f}x" for it in speeds), min(speeds) >= target)
-        else:
-            report.pass_over(work, wanted)
+            ours = machine.library(f"{line} 5", f"{line} {steps}").result["result"]["seconds"] / steps
+            runs = machine.peer("JAX", "train_peer.py", equation, cells, batch, steps)
+            table.rows.append([equation, size, 1e3 * ours, 1e3 * runs[0]["seconds"] if runs else None])
+            if runs:
+                report.judge(work, wanted, f"{runs[0]['seconds'] / ours:.2f}x", runs[0]["seconds"] >= target * ours)
+            else:
+                report.pass_over(work, wanted)

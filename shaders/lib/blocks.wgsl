@@ -11,6 +11,10 @@ fn diagonal(b: mat4x4f) -> vec4f {
     return vec4f(b[0].x, b[1].y, b[2].z, b[3].w);
 }
 
+fn entrywise(a: mat4x4f, b: mat4x4f) -> mat4x4f {
+    return mat4x4f(a[0] * b[0], a[1] * b[1], a[2] * b[2], a[3] * b[3]);
+}
+
 // The block, or zeros. Unlike a product with 0, this also drops what is not finite.
 fn only_if(keep: bool, b: mat4x4f) -> mat4x4f {
     let zero = vec4f();

@@ -6,3 +6,6 @@ fn from_lane(b: mat4x4f, lane: u32) -> mat4x4f {
         subgroupShuffle(b[2], lane), subgroupShuffle(b[3], lane),
     );
 }
+
+// The lanes that take turns to load what they all need.
+const TAKING_TURNS = 8u;

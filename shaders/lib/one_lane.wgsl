@@ -1,5 +1,7 @@
-// Stands in for `lanes.wgsl` in the variants of a kernel that never call it.
+// Stands in for `lanes.wgsl` where each thread loads for itself.
 
 fn from_lane(b: mat4x4f, lane: u32) -> mat4x4f {
     return b;
 }
+
+const TAKING_TURNS = 1u;

@@ -12,8 +12,14 @@ var<uniform> systems: u32;
 var<uniform> side: u32;
 
 // Column 0 holds L^-1 values, and column 1 L^-1 ones.
-fn right_sides(factor: u32, j: u32) -> mat4x4f {
-    return transpose(factors[factor + side * side + j]);
+fn right_sides(factor: u32, j: u32) -> mat2x4f {
+    let at = factor + side * side + j;
+    var sides: mat2x4f;
+    @unroll for (var c = 0u; c < 4u; c++) {
+        sides[0][c] = factors[at][c].x;
+        sides[1][c] = factors[at][c].y;
+    }
+    return sides;
 }
 
 @compute @workgroup_size(32)
@@ -30,7 +36,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         cross += dot(sides[0], sides[1]);
         ones += dot(sides[1], sides[1]);
         // But for rounding, no pivot is below its ridge.
-        let scales = diagonal(factors[factor + j * side + j]);
+        let corner = factor + j * side + j;
+        let scales = vec4f(factors[corner][0].x, factors[corner][1].y, factors[corner][2].z, factors[corner][3].w);
         let ridge = prepared[id.x * side + j].ridge;
         let sound = (scales > vec4f()) & (scales * scales * ridge < vec4f(4));
         let logs = select(-2.0 * log(scales), vec4f(), ridge == vec4f(ABSENT));

@@ -1,4 +1,4 @@
-// A patch's covariance for `cholesky.wgsl`. Under it come two right sides: the values, and ones.
+// A patch's covariance for `ops/cholesky/team.wgsl`. Under it come two right sides: the values, and ones.
 
 var<storage> prepared: array<Prepared>;
 var<storage> variograms: array<Variogram>;

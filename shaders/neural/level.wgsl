@@ -77,10 +77,6 @@ fn held_at(problem: Problem, node: vec2u) -> vec2u {
     return select(vec2u(), problem.held.xz, node == vec2u()) + select(vec2u(), problem.held.yw, node == cells());
 }
 
-fn entrywise(a: mat4x4f, b: mat4x4f) -> mat4x4f {
-    return mat4x4f(a[0] * b[0], a[1] * b[1], a[2] * b[2], a[3] * b[3]);
-}
-
 fn inner(a: mat4x4f, b: mat4x4f) -> f32 {
     return total(a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3]);
 }

@@ -2,6 +2,8 @@
 
 var<storage> formulas: array<u32>;
 
-fn datum(domain: u32, index: u32, variables: vec3f) -> f32 {
+fn enter(domain: u32) {}
+
+fn datum(index: u32, variables: vec3f) -> f32 {
     return formula(formulas[index], variables);
 }

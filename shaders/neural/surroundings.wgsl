@@ -1,7 +1,8 @@
 // What each point has of the solids and the source. A further part defines the data, of which the
 // source's parts come first and then each boundary's:
 //
-//   fn datum(domain: u32, index: u32, variables: vec3f) -> f32
+//   fn enter(domain: u32)
+//   fn datum(index: u32, variables: vec3f) -> f32
 
 struct Moment {
     spacing: vec2f,
@@ -48,10 +49,10 @@ fn distance_from(body: Body, point: vec2f) -> f32 {
     return mix(line.x, line.y, fract(at.x));
 }
 
-fn data(domain: u32, first: u32, point: vec2f, time: f32) -> vec2f {
+fn data(first: u32, point: vec2f, time: f32) -> vec2f {
     var parts = vec2f();
     for (var part = 0u; part < PARTS; part++) {
-        let value = datum(domain, PARTS * first + part, vec3f(point, time));
+        let value = datum(PARTS * first + part, vec3f(point, time));
         parts = select(parts, vec2f(value), vec2u(part) == vec2u(0, 1));
     }
     return parts;
@@ -69,17 +70,20 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let quad = listed_quad(index);
-    let domain = quad.cell.z;
     let at = quad_at(quad.cell, quad.half, quad.row);
-    let moment = moments[domain];
+    let moment = moments[quad.cell.z];
+    enter(quad.cell.z);
+    var solids = vec4f();
+    var wants: array<vec4f, PARTS + 1u>;
+    var pushes: array<vec4f, PARTS>;
     for (var i = 0u; i < 4u; i++) {
         let within = vec2f(of_row(GAUSS, 4u * quad.half + i), of_row(GAUSS, quad.row));
         let point = (vec2f(quad.cell.xy) + within) * moment.spacing;
         var wall = survey[at][i];
         // Expressions need not be defined within a solid at rest.
-        let pushed = moment.source_weight * data(domain, 0u, select(point, wall.zw, wall.x < 0.0), moment.time);
+        let pushed = moment.source_weight * data(0u, select(point, wall.zw, wall.x < 0.0), moment.time);
         var carried = vec2f();
-        for (var b = 0u; b < moment.bodies; b++) {
+        for (var b = 0u; HAS_BODIES && b < moment.bodies; b++) {
             let body = bodies[b];
             let distance = distance_from(body, point);
             if distance < wall.x {
@@ -90,18 +94,21 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         let solid = smoothstep(0.0, 1.0, 0.5 - (wall.x * moment.per_length + moment.wall_shift) / RAMP);
         var wanted = vec2f();
         if solid > 0.0 {
-            wanted = data(domain, 1u + u32(wall.y), wall.zw, moment.time);
+            wanted = data(1u + u32(wall.y), wall.zw, moment.time);
             if ORDER == 1u {
                 // A velocity's own expression keeps a rigid motion rigid, so it is taken where it is sane.
-                let own = data(domain, 1u + u32(wall.y), point, moment.time);
+                let own = data(1u + u32(wall.y), point, moment.time);
                 wanted = select(wanted, own, length(own) * moment.given_weight < 1.0) + carried;
             }
         }
-        occupancy[at][i] = solid;
-        given[at][PARTS][i] = select(-wall.y, wall.y, wall.x < 0.0);
+        solids = vec4f(solids.yzw, solid);
+        wants[PARTS] = vec4f(wants[PARTS].yzw, select(-wall.y, wall.y, wall.x < 0.0));
         @unroll for (var part = 0u; part < PARTS; part++) {
-            given[at][part][i] = moment.given_weight * in_parts(wanted)[part];
-            source[at][part][i] = in_parts(pushed)[part];
+            wants[part] = vec4f(wants[part].yzw, moment.given_weight * in_parts(wanted)[part]);
+            pushes[part] = vec4f(pushes[part].yzw, in_parts(pushed)[part]);
         }
     }
+    occupancy[at] = solids;
+    given[at] = wants;
+    source[at] = pushes;
 }

@@ -1,4 +1,4 @@
-// x = W_0 .. W_last W_last^T .. W_first^T b with the inverse factors of `cholesky.wgsl`, a
+// x = W_0 .. W_last W_last^T .. W_first^T b with the inverse factors of `cholesky/factors.wgsl`, a
 // workgroup for each b. A `first` above 0 means that b has passed the earlier ones already.
 
 var<storage> factors: array<mat4x4f>;

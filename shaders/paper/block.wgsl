@@ -19,14 +19,18 @@ fn hidden_angle(points: mat4x4f, inner: vec4f, rest: vec4f) -> vec4f {
     return points * inner + constant(rest.x);
 }
 
-// Equation 1.
-fn warp(points: mat4x4f) -> Latent {
+// Equation 1. All lanes of a subgroup call it together.
+fn warp(points: mat4x4f, thread: u32) -> Latent {
     var shift = Latent();
-    for (var unit = 0u; unit < HIDDEN; unit++) {
-        let rest = block[2u * unit + 1u];
-        let hidden = oscillation(hidden_angle(points, block[2u * unit], rest)).sin;
-        shift.re += rest.y * hidden;
-        shift.im += rest.z * hidden;
+    for (var first = 0u; first < HIDDEN; first += TAKING_TURNS) {
+        let unit = first + thread % TAKING_TURNS;
+        let own = mat4x4f(block[2u * unit], block[2u * unit + 1u], vec4f(), vec4f());
+        for (var turn = 0u; turn < TAKING_TURNS; turn++) {
+            let weights = from_lane(own, turn);
+            let hidden = oscillation(hidden_angle(points, weights[0], weights[1])).sin;
+            shift.re += weights[1].y * hidden;
+            shift.im += weights[1].z * hidden;
+        }
     }
     return Latent(points[0] + shift.re, points[1] + shift.im);
 }

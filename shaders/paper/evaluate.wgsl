@@ -8,13 +8,17 @@ var<uniform> multiple: f32;
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= quads {
-        return;
-    }
-    let z = warp(points[id.x]);
+    let z = warp(points[min(id.x, quads - 1u)], id.x);
     var sum = vec4f();
-    for (var k = 0u; k < FREQUENCIES; k++) {
-        sum += basis(z, frequency(k)) * weights[k];
+    for (var first = 0u; first < FREQUENCIES; first += TAKING_TURNS) {
+        let k = first + id.x % TAKING_TURNS;
+        let own = mat4x4f(vec4f(frequency(k), 0, 0), weights[k], vec4f(), vec4f());
+        for (var turn = 0u; turn < TAKING_TURNS; turn++) {
+            let of_k = from_lane(own, turn);
+            sum += basis(z, of_k[0].xy) * of_k[1];
+        }
     }
-    values[id.x] += multiple * sum;
+    if id.x < quads {
+        values[id.x] += multiple * sum;
+    }
 }

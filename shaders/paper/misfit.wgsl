@@ -9,13 +9,18 @@ var<uniform> rows: u32;
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
+    let z = latent[min(id.x, (rows - 1u) / 4u)];
+    var sums = mat2x4f();
+    for (var first = 0u; first < FREQUENCIES; first += TAKING_TURNS) {
+        let k = first + id.x % TAKING_TURNS;
+        let own = mat4x4f(vec4f(frequency(k), 0, 0), weights[k], duals[k], vec4f());
+        for (var turn = 0u; turn < TAKING_TURNS; turn++) {
+            let of_k = from_lane(own, turn);
+            sums += basis(z, of_k[0].xy) * mat2x4f(of_k[1], of_k[2]);
+        }
+    }
     if 4u * id.x >= rows {
         return;
-    }
-    let z = latent[id.x];
-    var sums = mat2x4f();
-    for (var k = 0u; k < FREQUENCIES; k++) {
-        sums += basis(z, frequency(k)) * mat2x4f(weights[k], duals[k]);
     }
     let real = real_rows(id.x, rows);
     misfits[id.x] = mat2x4f(real * (targets[id.x] - sums[0]), real * sums[1]);

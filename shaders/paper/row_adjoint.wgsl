@@ -31,21 +31,30 @@ fn combination(b: mat4x4f, omega: vec2f, coefficients: vec4f) -> mat4x4f {
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    if 4u * id.x >= rows {
-        return;
-    }
-    let z = latent[id.x];
+    let z = latent[min(id.x, (rows - 1u) / 4u)];
     var fitted = mat4x4f();
     var dual = mat4x4f();
     var correction = mat2x4f();
-    for (var k = 0u; k < FREQUENCIES; k++) {
-        let omega = frequency(k);
-        let b = basis(z, omega);
-        fitted += combination(b, omega, weights[k]);
-        dual += combination(b, omega, duals[k]);
+    for (var first = 0u; first < FREQUENCIES; first += TAKING_TURNS) {
+        let k = first + id.x % TAKING_TURNS;
+        let own = mat4x4f(vec4f(frequency(k), 0, 0), weights[k], duals[k], vec4f());
+        var lacking = mat4x4f();
         if REFINED {
-            correction += b * mat2x4f(corrections[k], corrections[FREQUENCIES + k]);
+            lacking = mat4x4f(corrections[k], corrections[FREQUENCIES + k], vec4f(), vec4f());
         }
+        for (var turn = 0u; turn < TAKING_TURNS; turn++) {
+            let of_k = from_lane(own, turn);
+            let b = basis(z, of_k[0].xy);
+            fitted += combination(b, of_k[0].xy, of_k[1]);
+            dual += combination(b, of_k[0].xy, of_k[2]);
+            if REFINED {
+                let lack = from_lane(lacking, turn);
+                correction += b * mat2x4f(lack[0], lack[1]);
+            }
+        }
+    }
+    if 4u * id.x >= rows {
+        return;
     }
     let real = real_rows(id.x, rows);
     var residual = targets[id.x] - fitted[0];

@@ -6,7 +6,8 @@ var<uniform> quads: u32;
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
+    let z = warp(points[min(id.x, quads - 1u)], id.x);
     if id.x < quads {
-        latent[id.x] = warp(points[id.x]);
+        latent[id.x] = z;
     }
 }

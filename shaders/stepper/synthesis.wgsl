@@ -1,11 +1,19 @@
 // A field and its derivatives at points: the value, the slopes along x and y, and the Laplacian.
 
-struct Point {
+// Points of one element, which share its coefficients.
+struct Run {
     element: u32,
+    first: u32,
+    end: u32,
+}
+
+struct Point {
+    jet: u32,
     x: f32,
     y: f32,
 }
 
+var<storage> runs: array<Run>;
 var<storage> points: array<Point>;
 var<storage, read_write> jets: array<vec4f>;
 // One over a cell's sides.
@@ -18,17 +26,20 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if index >= list_length {
         return;
     }
-    let point = points[index];
-    let whole = gather(point.element);
+    let run = runs[index];
+    let whole = gather(run.element);
     let cell = lowered(whole, whole[0].x);
-    let level = line_of(cell, shapes(point.y));
-    let across = shapes(point.x);
-    let xx = point_of(level, curvatures(point.x));
-    let yy = point_of(line_of(cell, curvatures(point.y)), across);
-    jets[index] = vec4f(
-        whole[0].x + point_of(level, across),
-        per_x * point_of(level, slopes(point.x)),
-        per_y * point_of(line_of(cell, slopes(point.y)), across),
-        per_x * per_x * xx + per_y * per_y * yy,
-    );
+    for (var at = run.first; at < run.end; at++) {
+        let point = points[at];
+        let level = line_of(cell, shapes(point.y));
+        let across = shapes(point.x);
+        let xx = point_of(level, curvatures(point.x));
+        let yy = point_of(line_of(cell, curvatures(point.y)), across);
+        jets[point.jet] = vec4f(
+            whole[0].x + point_of(level, across),
+            per_x * point_of(level, slopes(point.x)),
+            per_y * point_of(line_of(cell, slopes(point.y)), across),
+            per_x * per_x * xx + per_y * per_y * yy,
+        );
+    }
 }

@@ -4,7 +4,8 @@
 // costs half the digits that rounding the matrix would. R acts on the first corner's value and on
 // what is left when that is taken away, so it maps constants to exactly zero where it should.
 
-// An element, its root's first block, and the slot of its data in `boundary`, or NONE.
+// An element, its root's first block, the slot of its data in `boundary` or NONE, and 1 if it only
+// fills a subgroup up. With ALIKE a subgroup's elements have one root, and take turns to load it.
 var<storage> items: array<vec4u>;
 // For such elements: nine slots of d, and nine that receive R x - d.
 var<storage, read_write> boundary: array<vec4f>;
@@ -32,9 +33,17 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         for (var row = 3u * band; row < 3u * band + 3u; row++) {
             var blocks: array<mat4x4f, 9>;
             var y = vec4f();
+            var own = mat4x4f();
+            if ALIKE {
+                own = table_block(item.y + 9u * row + id.x % 8u + 1u);
+            }
             @unroll for (var site = 0u; site < 9u; site++) {
                 if site >= 3u * band {
-                    blocks[site] = table_block(item.y + 9u * row + site);
+                    if ALIKE && site > 0u {
+                        blocks[site] = from_lane(own, max(site, 1u) - 1u);
+                    } else {
+                        blocks[site] = table_block(item.y + 9u * row + site);
+                    }
                     y += blocks[site] * x[site];
                 }
             }
@@ -58,5 +67,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             sum[site] += factor * loads[1u + 9u * item.x + site];
         }
     }
-    scatter(item.x, sum, onto == 1u);
+    if item.w == 0u {
+        scatter(item.x, sum, onto == 1u);
+    }
 }

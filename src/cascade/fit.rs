@@ -3,11 +3,10 @@
 use super::choice::{Candidate, choose, remainder};
 use super::global::Waves;
 use super::local::Limits;
-use super::site::{Site, energy, without};
+use super::site::{Site, energy, sweep_order, without};
 use super::{Cascade, outliers};
 use crate::gpu::Gpu;
 use crate::{Progress, Result};
-use rayon::prelude::*;
 
 /// Gross errors hide lesser ones, which show once the field is chosen anew without them.
 const OUTLIER_ROUNDS: usize = 3;
@@ -47,7 +46,7 @@ impl Cascade {
     ) -> Result<Fitted> {
         let (limits, mut rounds) =
             (options.limits, if options.drop_outliers { OUTLIER_ROUNDS } else { 0 });
-        let (mut rows, mut dropped) = (sweep_order(&sites), Vec::new());
+        let (mut rows, mut dropped) = (sweep_order(sites.len(), |row| sites[row].at), Vec::new());
         sites = rows.iter().map(|&row| sites[row as usize]).collect();
         let mut chosen = choose(gpu, &sites, limits, progress.between(0.0, 0.5))?;
         let mut filling = progress.between(0.5, 0.8);
@@ -96,16 +95,4 @@ impl Cascade {
             }
         }
     }
-}
-
-/// The sites' indices along a Z-shaped curve, so that each batch of them meets few patches.
-fn sweep_order(sites: &[Site]) -> Vec<u32> {
-    let key = |site: &Site| {
-        let cell = site.at.map(|x| ((x + 1.0) * 127.9) as u32);
-        (0..32).fold(0, |key, bit| key | (cell[bit % 4] >> (bit / 4) & 1) << bit)
-    };
-    let mut order: Vec<(u32, u32)> =
-        sites.par_iter().enumerate().map(|(row, it)| (key(it), row as u32)).collect();
-    order.par_sort_unstable();
-    order.into_iter().map(|(_, row)| row).collect()
 }

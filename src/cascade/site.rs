@@ -87,3 +87,17 @@ pub fn draw(count: usize, most: usize, seed: u64) -> Vec<usize> {
 pub fn some_of<T: Copy>(items: &[T], most: usize, seed: u64) -> Vec<T> {
     draw(items.len(), most, seed).into_iter().map(|index| items[index]).collect()
 }
+
+/// The indices of some places along a Z-shaped curve, so that each batch of them meets few patches.
+pub fn sweep_order(count: usize, place: impl Fn(usize) -> Point + Sync) -> Vec<u32> {
+    // Each bit of a byte, moved to every fourth place.
+    let spread: [u32; 256] =
+        std::array::from_fn(|byte| (0..8).map(|bit| (byte as u32 >> bit & 1) << (4 * bit)).sum());
+    let key = |row: usize| {
+        let cell = place(row).map(|x| spread[usize::from(((x + 1.0) * 127.9) as u8)]);
+        u64::from(cell[0] | cell[1] << 1 | cell[2] << 2 | cell[3] << 3) << 32 | row as u64
+    };
+    let mut order: Vec<u64> = (0..count).into_par_iter().map(key).collect();
+    order.par_sort_unstable();
+    order.into_iter().map(|key| key as u32).collect()
+}

@@ -66,6 +66,10 @@ pub(super) fn unreadable(error: io::Error) -> Error {
     Error::Input(format!("the file cannot be read: {error}"))
 }
 
+pub(super) fn unwritable(path: &Path, error: &io::Error) -> Error {
+    Error::Output(format!("cannot write {}: {error}", path.display()))
+}
+
 /// Lets `fill` write a temporary file beside `path`, then renames it.
 pub(super) fn write_whole(path: &Path, fill: impl FnOnce(&mut Sink) -> Written) -> Result<()> {
     // Renaming onto a link would replace the link instead of the file that it names.
@@ -83,7 +87,7 @@ pub(super) fn write_whole(path: &Path, fill: impl FnOnce(&mut Sink) -> Written) 
         Ok(())
     };
     attempt().map_err(|failure| match failure {
-        Failure::Disk(error) => Error::Output(format!("cannot write {}: {error}", path.display())),
+        Failure::Disk(error) => unwritable(path, &error),
         Failure::Content(error) => error,
     })
 }

@@ -17,7 +17,7 @@ mod table;
 
 pub use animation::write_animation;
 pub use archive::{FORMAT_VERSION, parse_archive, read_archive, write_archive};
-pub use array::write_array;
+pub use array::{write_array, write_arrays};
 pub use crs::Crs;
 pub use field::{MAX_PIXELS, Output, Sites, check_field, write_field};
 pub use file::{

@@ -94,10 +94,19 @@ impl Gpu {
         self.fault.get().cloned().map_or(Ok(()), Err)
     }
 
+    pub(super) fn submit(&self, commands: wgpu::CommandBuffer) -> Result<()> {
+        self.check()?;
+        self.queue.submit([commands]);
+        self.check()
+    }
+
     /// Submits the commands and waits until they are done.
     pub(super) fn finish(&self, commands: wgpu::CommandEncoder) -> Result<()> {
-        self.check()?;
-        self.queue.submit([commands.finish()]);
+        self.submit(commands.finish()).and_then(|()| self.wait())
+    }
+
+    /// Waits for all that has been submitted.
+    pub(super) fn wait(&self) -> Result<()> {
         self.check()?;
         // wgpu panics when the device is lost during a wait.
         let wait = AssertUnwindSafe(|| self.device.poll(wgpu::PollType::wait_indefinitely()));

@@ -4,7 +4,9 @@ use super::compose::{Composed, compose};
 use super::{Gpu, Kernel, Scalar};
 use crate::error::{Error, Result};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
+use rayon::prelude::*;
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub(super) struct Pipeline {
@@ -17,16 +19,25 @@ pub(super) struct Pipeline {
 }
 
 impl Pipeline {
-    /// The compiled form of a kernel, from the device's cache if it is there.
-    pub fn of(gpu: &Gpu, kernel: &Kernel) -> Result<Arc<Self>> {
-        let variant = kernel.variant();
-        if let Some(pipeline) = gpu.pipelines().get(&variant) {
-            return Ok(Arc::clone(pipeline));
-        }
-        let pipeline = Self::compile(gpu, kernel, &variant)
-            .map_err(|cause| Error::Internal(format!("the kernel {variant} is wrong: {cause}")))?;
-        gpu.check()?;
-        Ok(Arc::clone(gpu.pipelines().entry(variant).or_insert(Arc::new(pipeline))))
+    /// The compiled form of each kernel. Those that the device does not have yet are compiled at once.
+    pub fn of_all<'a>(
+        gpu: &Gpu,
+        kernels: impl Iterator<Item = &'a Kernel>,
+    ) -> Result<Vec<Arc<Self>>> {
+        let named = Vec::from_iter(kernels.map(|kernel| (kernel.variant(), kernel)));
+        let is_new = |(variant, _): &&(String, _)| !gpu.pipelines().contains_key(variant);
+        let new = BTreeMap::from_iter(named.iter().filter(is_new).cloned());
+        // One at a time, since a few take far longer than the rest.
+        Vec::from_iter(new).into_par_iter().with_max_len(1).try_for_each(|(variant, kernel)| {
+            let pipeline = Self::compile(gpu, kernel, &variant).map_err(|cause| {
+                Error::Internal(format!("the kernel {variant} is wrong: {cause}"))
+            })?;
+            gpu.check()?;
+            gpu.pipelines().entry(variant).or_insert(Arc::new(pipeline));
+            Ok(())
+        })?;
+        let known = gpu.pipelines();
+        Ok(named.iter().map(|(variant, _)| Arc::clone(&known[variant])).collect())
     }
 
     fn compile(gpu: &Gpu, kernel: &Kernel, variant: &str) -> std::result::Result<Self, String> {

@@ -1,6 +1,6 @@
 //! How work is cut up for an adapter. It changes speed and rounding, never the meaning.
 
-use super::AdapterKind;
+use super::{AdapterKind, Kernel, wgsl};
 
 /// How the threads of a product's tile share what they load.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -9,6 +9,16 @@ pub enum Sharing {
     Workgroup,
     /// Between the lanes of a subgroup of eight, which avoids a software adapter's slow loads.
     Subgroup,
+}
+
+impl Sharing {
+    /// The part through which threads read what their neighbours have loaded, if they can.
+    pub fn part(self) -> Kernel {
+        match self {
+            Self::Workgroup => wgsl!("lib/one_lane"),
+            Self::Subgroup => wgsl!("lib/lanes"),
+        }
+    }
 }
 
 /// The shapes of work that suit an adapter.
@@ -30,6 +40,8 @@ pub struct Tuning {
     pub row_sharers: usize,
     /// The blocks that such products get through in the time that a dispatch costs.
     pub dispatch_blocks: usize,
+    /// The rows of a filter, or the points of an element, that one thread takes in turn.
+    pub run_length: usize,
     /// The threads that run in step.
     pub lanes: usize,
     /// The bytes of intermediate results that a batch of small systems may fill.
@@ -47,6 +59,7 @@ impl Tuning {
         vector_rows: 1,
         row_sharers: 16,
         dispatch_blocks: 100_000,
+        run_length: 1,
         lanes: 64,
         batch_bytes: 96 << 20,
     };
@@ -65,6 +78,7 @@ impl Tuning {
             vector_rows: 8,
             row_sharers: 1,
             dispatch_blocks: 30_000,
+            run_length: 16,
             lanes: 8,
             batch_bytes: 8 << 20,
         }

@@ -86,7 +86,7 @@ impl Basis {
             for &(column, value, laplacian) in &tests {
                 let weight = variance * (a * laplacian + c * value);
                 tests.iter().for_each(|&(row, value, laplacian)| {
-                    covariance[(row, column)] += weight * (a * laplacian + c * value)
+                    covariance[(row, column)] += weight * (a * laplacian + c * value);
                 });
             }
         }

@@ -1,6 +1,7 @@
 //! A model's values, derivatives and uncertainty at points.
 
 use super::{Method, Model, Scaling};
+use crate::cascade::site::sweep_order;
 use crate::data::{Request, Response};
 use crate::error::{Result, refuse};
 use crate::gpu::Gpu;
@@ -50,24 +51,37 @@ impl Model {
         if !points.len().is_multiple_of(dims) {
             refuse!("{} numbers do not make points of {dims} coordinates", points.len());
         }
+        let count = points.len() / dims;
+        if count > u32::MAX as usize {
+            refuse!("{count} points are too many for one call; evaluate them in parts");
+        }
         let (request, picks) = self.request(quantities);
-        let mut results = vec![f64::NAN; points.len() / dims * width];
-        for (points, results) in points.chunks(BATCH * dims).zip(results.chunks_mut(BATCH * width))
-        {
-            let unit: Vec<_> =
-                points.par_chunks(dims).map(|it| self.description.bounds.to_unit(it)).collect();
-            for (output, (field, scaling)) in
-                self.fields.iter().zip(&self.description.values).enumerate()
-            {
-                let response = field.respond(gpu, &unit, &request)?;
-                let rows = points.par_chunks(dims).zip(results.par_chunks_mut(width)).enumerate();
-                rows.filter(|(_, (point, _))| !point.iter().any(|x| x.is_nan())).for_each(
-                    |(index, (_, row))| {
-                        for (cell, picks) in row[output * picks.len()..].iter_mut().zip(&picks) {
-                            *cell = read(&response, index, picks.as_deref(), scaling);
-                        }
-                    },
-                );
+        let point = |row: usize| &points[row * dims..][..dims];
+        let place = |row: usize| self.description.bounds.to_unit(point(row));
+        let order =
+            if count > BATCH { sweep_order(count, place) } else { (0..count as u32).collect() };
+        let mut results = vec![f64::NAN; count * width];
+        for rows in order.chunks(BATCH) {
+            let is_known = |row: &usize| !point(*row).iter().any(|x| x.is_nan());
+            let (rows, places): (Vec<_>, Vec<_>) = rows
+                .par_iter()
+                .map(|&row| row as usize)
+                .filter(is_known)
+                .map(|row| (row, place(row)))
+                .unzip();
+            let fields = self.fields.iter().zip(&self.description.values).enumerate();
+            for (output, (field, scaling)) in fields.filter(|_| !rows.is_empty()) {
+                let response = field.respond(gpu, &places, &request)?;
+                let mut found = vec![0.0; rows.len() * picks.len()];
+                found.par_chunks_mut(picks.len()).enumerate().for_each(|(index, cells)| {
+                    for (cell, picks) in cells.iter_mut().zip(&picks) {
+                        *cell = read(&response, index, picks.as_deref(), scaling);
+                    }
+                });
+                for (row, cells) in rows.iter().zip(found.chunks(picks.len())) {
+                    results[row * width + output * picks.len()..][..picks.len()]
+                        .copy_from_slice(cells);
+                }
             }
         }
         Ok(results)

@@ -26,13 +26,13 @@ impl Lattice {
         chunk: &Chunk,
         nodes: &Buffer,
         features: &Matrix,
-    ) -> Result<()> {
+    ) {
         let kernel = self
             .on_chunk(wgsl!("network/interpolate"), chunk)
             .bind("nodes", nodes)
             .bind("outputs", &features.buffer)
             .set("quads", chunk.quads());
-        program.threads(kernel, [4 * chunk.quads(), 1, 1])
+        program.threads(kernel, [4 * chunk.quads(), 1, 1]);
     }
 
     pub fn interpolate_adjoint(
@@ -60,7 +60,8 @@ impl Lattice {
             .bind("neighbours", &gpu.upload(&around.concat()))
             .bind("gradient", gradient)
             .set("node_count", self.nodes());
-        program.threads(kernel, [self.nodes(), 1, 1])
+        program.threads(kernel, [self.nodes(), 1, 1]);
+        Ok(())
     }
 
     /// The nodes of the cell that holds a point.

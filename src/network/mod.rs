@@ -95,7 +95,7 @@ impl Network {
         let rate = if self.kind == Kind::Siren { 1e-4 } else { 1e-2 };
         let adam = Adam::new(gpu, &passes.weights, rate);
         passes.record_gradient(&mut step, &adam.gradient)?;
-        adam.step(&mut step)?;
+        adam.step(&mut step);
         step.repeat(steps, progress)?;
         self.weights = gpu.download(&passes.weights)?;
         Ok(())
@@ -104,7 +104,7 @@ impl Network {
     /// Adds the field to the chunks' values.
     pub fn add_to(&self, gpu: &Gpu, chunks: &[Chunk]) -> Result<()> {
         let mut program = Program::new(gpu);
-        Passes::new(gpu, self, chunks).record_add_to(&mut program)?;
+        Passes::new(gpu, self, chunks).record_add_to(&mut program);
         program.run()
     }
 

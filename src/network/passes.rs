@@ -29,23 +29,23 @@ impl<'a> Passes<'a> {
     }
 
     /// Records adding the prediction to the chunks' values.
-    pub fn record_add_to(&self, program: &mut Program) -> Result<()> {
-        self.chunks.iter().try_for_each(|chunk| self.forward(program, chunk, false))
+    pub fn record_add_to(&self, program: &mut Program) {
+        self.chunks.iter().for_each(|chunk| self.forward(program, chunk, false));
     }
 
     /// Records both passes. They add the mean squared error's gradient to `gradient`.
     pub fn record_gradient(&self, program: &mut Program, gradient: &Buffer) -> Result<()> {
         let ones = program.gpu().upload(&vec![1.0; 4 * self.inputs[0].height]);
         for chunk in self.chunks {
-            self.forward(program, chunk, true)?;
+            self.forward(program, chunk, true);
             self.backward(program, chunk, &ones, gradient)?;
         }
         Ok(())
     }
 
-    fn forward(&self, program: &mut Program, chunk: &Chunk, training: bool) -> Result<()> {
+    fn forward(&self, program: &mut Program, chunk: &Chunk, training: bool) {
         if let Some(lattice) = self.network.lattice() {
-            lattice.interpolate(program, chunk, &self.weights, &self.inputs[0])?;
+            lattice.interpolate(program, chunk, &self.weights, &self.inputs[0]);
         }
         let rows: usize = self.chunks.iter().map(|chunk| chunk.rows).sum();
         let frequency = if self.network.kind == Kind::Siren { SINE_FREQUENCY } else { 0.0 };
@@ -66,9 +66,8 @@ impl<'a> Passes<'a> {
                 .with(self.input_of(index, chunk).as_left(false))
                 .with(weights.as_right(false))
                 .bind("slopes", &self.slopes[index].buffer);
-            Product::new(chunk.quads(), weights.height, weights.width).emit(program, parts)?;
+            Product::new(chunk.quads(), weights.height, weights.width).emit(program, parts);
         }
-        Ok(())
     }
 
     fn backward(
@@ -83,20 +82,19 @@ impl<'a> Passes<'a> {
             let (weights, adjoint) = (self.weights_of(index), &self.slopes[index]);
             let operands = self.input_of(index, chunk).as_left(true).with(adjoint.as_right(false));
             let total = Total::add_to(gradient, layer.offset);
-            Product::new(weights.height, quads, weights.width)
-                .accumulate(program, operands, total)?;
+            Product::new(weights.height, quads, weights.width).accumulate(program, operands, total);
             let total = Total::add_to(gradient, layer.biases());
-            project(program, adjoint.as_features(), [quads, weights.width], ones, total)?;
+            project(program, adjoint.as_features(), [quads, weights.width], ones, total);
 
             let onward = Product::new(quads, weights.width, weights.height);
             let operands = adjoint.as_left(false).with(weights.as_right(true));
             if index > 0 {
                 let slopes = &self.slopes[index - 1].buffer;
                 let ending = wgsl!("network/layer_adjoint").bind("slopes", slopes);
-                onward.emit(program, operands.with(ending))?;
+                onward.emit(program, operands.with(ending));
             } else if let Some(lattice) = self.network.lattice() {
                 // The interpolated features are spent, so their adjoint takes their place.
-                onward.store(program, operands, &self.inputs[0].buffer)?;
+                onward.store(program, operands, &self.inputs[0].buffer);
                 lattice.interpolate_adjoint(program, chunk, &self.inputs[0], gradient)?;
             }
         }

@@ -1,6 +1,5 @@
 //! The Adam optimiser.
 
-use crate::error::Result;
 use crate::gpu::{Buffer, Gpu, Kernel, Program, wgsl};
 
 /// A descent in progress.
@@ -29,7 +28,7 @@ impl Adam {
     }
 
     /// Records one step.
-    pub fn step(&self, program: &mut Program) -> Result<()> {
-        program.threads(self.kernel.clone(), [self.gradient.length().div_ceil(4), 1, 1])
+    pub fn step(&self, program: &mut Program) {
+        program.threads(self.kernel.clone(), [self.gradient.length().div_ceil(4), 1, 1]);
     }
 }

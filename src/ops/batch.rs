@@ -1,6 +1,5 @@
 //! Many small matrix-vector products in one dispatch. Sizes count blocks of four.
 
-use crate::error::Result;
 use crate::gpu::{Buffer, Gpu, Kernel, Program, Sharing, Table, wgsl};
 use nalgebra::{Dim, Matrix, RawStorage};
 use std::cmp::Reverse;
@@ -134,17 +133,13 @@ impl Batch {
     }
 
     /// Records the products within `slots`, and from `others` where an input says [`OTHER`].
-    pub fn record(
-        &self,
-        program: &mut Program,
-        slots: &Vector,
-        others: Option<&Vector>,
-    ) -> Result<()> {
+    pub fn record(&self, program: &mut Program, slots: &Vector, others: Option<&Vector>) {
         if self.is_empty() {
-            return Ok(());
+            return;
         }
         let others = others.cloned().unwrap_or_else(|| program.gpu().zeros(1));
-        program.list(self.kernel.clone().bind("slots", slots).bind("others", &others), self.threads)
+        program
+            .list(self.kernel.clone().bind("slots", slots).bind("others", &others), self.threads);
     }
 }
 

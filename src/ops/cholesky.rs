@@ -2,7 +2,7 @@
 
 use super::Matrix;
 use crate::error::Result;
-use crate::gpu::{Buffer, Gpu, Kernel, Program, Tuning, wgsl};
+use crate::gpu::{Buffer, Gpu, Kernel, Program, Sharing, Tuning, wgsl};
 use std::ops::RangeInclusive;
 
 /// What is added to a matrix's diagonal before it is factored.
@@ -14,8 +14,11 @@ pub struct Shift {
     pub of_trace: f32,
 }
 
+/// The most blocks a side that fit a subgroup's registers.
+const SIDE_IN_LANES: usize = 24;
+
 /// The Cholesky factors of a batch of symmetric matrices, of at most 256 blocks a side, laid out
-/// as `shaders/ops/cholesky.wgsl` describes.
+/// as `shaders/ops/cholesky/factors.wgsl` describes.
 pub struct Factors {
     /// The factors, one after another.
     pub blocks: Buffer,
@@ -43,18 +46,17 @@ impl Factors {
     }
 
     /// Factors one stage of stored matrices. A column whose pivot fails is left out.
-    pub fn factor(
-        &self,
-        program: &mut Program,
-        matrices: &Buffer,
-        stage: usize,
-        shift: Shift,
-    ) -> Result<()> {
-        let entries = wgsl!("ops/shifted")
+    pub fn factor(&self, program: &mut Program, matrices: &Buffer, stage: usize, shift: Shift) {
+        let entries = wgsl!("ops/cholesky/shifted")
             .bind("matrices", matrices)
             .set("fixed_shift", shift.fixed)
             .set("trace_shift", shift.of_trace);
-        self.factor_entries(program, entries, self.batch, stage)
+        let fits = self.height == self.side && self.side <= SIDE_IN_LANES;
+        if !fits || program.gpu().tuning().sharing != Sharing::Subgroup {
+            return self.factor_entries(program, entries, self.batch, stage);
+        }
+        let kernel = self.writing(stage).with(entries).with(wgsl!("ops/cholesky/lanes"));
+        program.workgroups(kernel.constant("GROUPS", self.side.div_ceil(2)), [self.batch, 1, 1]);
     }
 
     /// Factors one stage of the first `systems`, whose entries the caller's WGSL defines.
@@ -64,7 +66,7 @@ impl Factors {
         entries: Kernel,
         systems: usize,
         stage: usize,
-    ) -> Result<()> {
+    ) {
         let Tuning { rows_per_thread, lanes, .. } = program.gpu().tuning();
         let inverse = self.height == self.side;
         // A software adapter's few lanes are best spent on a matrix each.
@@ -73,21 +75,27 @@ impl Factors {
         } else {
             self.side.div_ceil(rows_per_thread).next_power_of_two().max(8)
         };
-        let kernel = wgsl!("ops/cholesky")
+        let kernel = self
+            .writing(stage)
+            .with(wgsl!("ops/cholesky/team"))
             .with(wgsl!("lib/pivot"))
             .with(entries)
             .constant("INVERSE", inverse)
             .constant("ROWS", rows_per_thread)
             .constant("TEAM", team)
             .constant("THREADS", team.max(lanes))
+            .set("systems", systems);
+        program.threads(kernel, [systems * team, 1, 1]);
+    }
+
+    fn writing(&self, stage: usize) -> Kernel {
+        wgsl!("ops/cholesky/factors")
             .bind("factors", &self.blocks)
             .bind("status", &self.status)
-            .set("systems", systems)
             .set("side", self.side)
             .set("height", self.height)
             .set("stage", stage)
-            .set("stages", self.stages);
-        program.threads(kernel, [systems * team, 1, 1])
+            .set("stages", self.stages)
     }
 
     /// Solves every system with the stages up to the range's end. The right sides lie in a buffer
@@ -99,7 +107,7 @@ impl Factors {
         (right_sides, offset): (&Buffer, usize),
         stages: RangeInclusive<usize>,
         solutions: &Buffer,
-    ) -> Result<()> {
+    ) {
         let kernel = wgsl!("ops/solve")
             .constant("THREADS", self.side.next_multiple_of(8))
             .bind("factors", &self.blocks)
@@ -111,7 +119,7 @@ impl Factors {
             .set("first", *stages.start())
             .set("last", *stages.end());
         let sides_each = solutions.length() / (4 * self.side * self.batch);
-        program.workgroups(kernel, [self.batch, sides_each, 1])
+        program.workgroups(kernel, [self.batch, sides_each, 1]);
     }
 
     /// The first factor of the first system. Its blocks on and above the diagonal are `W`.

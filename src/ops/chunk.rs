@@ -33,11 +33,7 @@ impl Chunk {
     }
 
     /// Records a kernel that has a thread for each quad of `points` and `values`.
-    pub fn for_each_quad<'a>(
-        gpu: &'a Gpu,
-        chunks: &[Self],
-        kernel: &Kernel,
-    ) -> Result<Program<'a>> {
+    pub fn for_each_quad<'a>(gpu: &'a Gpu, chunks: &[Self], kernel: &Kernel) -> Program<'a> {
         let mut program = Program::new(gpu);
         for chunk in chunks {
             let kernel = kernel
@@ -45,9 +41,9 @@ impl Chunk {
                 .bind("points", &chunk.points.buffer)
                 .bind("values", &chunk.values)
                 .set("quads", chunk.quads());
-            program.threads(kernel, [chunk.quads(), 1, 1])?;
+            program.threads(kernel, [chunk.quads(), 1, 1]);
         }
-        Ok(program)
+        program
     }
 
     /// A field's jets at points, with no variance. `add` adds the field to some chunks' values, and

@@ -1,8 +1,13 @@
-//! Convolution and its two adjoints, on the shared tiled product.
+//! Convolution and its two adjoints: on the shared tiled product, or in a subgroup's registers where
+//! loads are slow and the weights are few.
 
-use super::{Product, Sheet, Total, Vector};
-use crate::error::Result;
-use crate::gpu::{Buffer, Kernel, Program, wgsl};
+use super::{Product, Sheet, Total, Vector, sum};
+use crate::gpu::{Buffer, Kernel, Program, Sharing, wgsl};
+
+/// The most blocks of weights that one lane holds.
+const HELD_BLOCKS: usize = 72;
+/// The most positions that a team of lanes walks along.
+const RUN_LENGTH: usize = 1024;
 
 /// A layer without biases, that keeps the grids' size and sees zeros beyond their edges.
 ///
@@ -17,6 +22,15 @@ pub struct Convolution {
     pub outputs: usize,
     /// Where its weights start among a network's, a multiple of 16.
     pub offset: usize,
+}
+
+/// How lanes divide a sheet among them. See `shaders/ops/convolution/lanes.wgsl`.
+struct Teams {
+    part: Kernel,
+    /// The lanes in a team, and the runs of positions.
+    size: usize,
+    count: usize,
+    groups: [usize; 2],
 }
 
 impl Convolution {
@@ -43,8 +57,8 @@ impl Convolution {
         weights: &Buffer,
         input: (Sheet, &Vector),
         ending: Kernel,
-    ) -> Result<()> {
-        self.apply(program, false, input, ending.bind("weights", weights))
+    ) {
+        self.apply(program, false, input, ending.bind("weights", weights));
     }
 
     /// Records the slopes of a loss in the input, from those in the output.
@@ -54,8 +68,8 @@ impl Convolution {
         weights: &Buffer,
         slopes: (Sheet, &Vector),
         ending: Kernel,
-    ) -> Result<()> {
-        self.apply(program, true, slopes, ending.bind("weights", weights))
+    ) {
+        self.apply(program, true, slopes, ending.bind("weights", weights));
     }
 
     /// Adds the slopes of a loss in the weights to a network's `gradient`.
@@ -65,23 +79,29 @@ impl Convolution {
         input: (Sheet, &Vector),
         slopes: &Vector,
         gradient: &Buffer,
-    ) -> Result<()> {
-        let operands = wgsl!("ops/convolution/weights")
-            .with(self.taps(input, [self.inputs, self.outputs]))
-            .bind("output_slopes", slopes);
-        let height = self.side * self.side * self.inputs / 4;
-        let product =
-            Product::new(height, input.0.positions() / 4, self.outputs / 4).in_tall_tiles();
-        product.accumulate(program, operands, Total::add_to(gradient, self.offset))
+    ) {
+        let operands = self.taps(input, [self.inputs, self.outputs]).bind("output_slopes", slopes);
+        let (total, channels) = (Total::add_to(gradient, self.offset), self.inputs / 4);
+        let Some(Teams { part, size, count, groups: [x, y] }) =
+            self.teams(program, input.0, [self.inputs, self.outputs])
+        else {
+            let height = self.side * self.side * channels;
+            let product = Product::new(height, input.0.positions() / 4, self.outputs / 4);
+            let operands = operands.with(wgsl!("ops/convolution/weights"));
+            return product.in_tall_tiles().accumulate(program, operands, total);
+        };
+        let shares = program.scratch(count * self.length());
+        let kernel = wgsl!("ops/convolution/weights_in_lanes")
+            .with(part)
+            .with(operands)
+            .constant("LOADS", channels.div_ceil(size))
+            .constant("ROW_BLOCKS", self.side * channels)
+            .bind("shares", &shares);
+        program.workgroups(kernel, [x, y, self.side]);
+        sum(program, &shares, count, self.length(), total);
     }
 
-    fn apply(
-        self,
-        program: &mut Program,
-        adjoint: bool,
-        read: (Sheet, &Vector),
-        ending: Kernel,
-    ) -> Result<()> {
+    fn apply(self, program: &mut Program, adjoint: bool, read: (Sheet, &Vector), ending: Kernel) {
         let [from, to] =
             if adjoint { [self.outputs, self.inputs] } else { [self.inputs, self.outputs] };
         let parts = wgsl!("ops/convolution/apply")
@@ -89,8 +109,35 @@ impl Convolution {
             .with(ending)
             .constant("ADJOINT", adjoint)
             .set("first_weight", self.offset / 16);
-        let depth = self.side * self.side * from / 4;
-        Product::new(read.0.positions() / 4, depth, to / 4).in_tall_tiles().emit(program, parts)
+        let (taps, channels) = (self.side * self.side, from / 4);
+        let Some(Teams { part, size, groups: [x, y], .. }) =
+            self.teams(program, read.0, [from, to])
+        else {
+            let product = Product::new(read.0.positions() / 4, taps * channels, to / 4);
+            return product.in_tall_tiles().emit(program, parts);
+        };
+        let kernel = wgsl!("ops/convolution/apply_in_lanes")
+            .with(part)
+            .with(parts)
+            .constant("TAPS", taps)
+            .constant("LOADS", (self.side * channels).div_ceil(size));
+        program.workgroups(kernel, [x, y, 1]);
+    }
+
+    /// `None` where the tiled product is the better.
+    fn teams(self, program: &Program, sheet: Sheet, [from, to]: [usize; 2]) -> Option<Teams> {
+        let fits = self.side * self.side * from / 4 <= HELD_BLOCKS;
+        (fits && program.gpu().tuning().sharing == Sharing::Subgroup).then(|| {
+            let size = if to > 16 { 8 } else { 4 };
+            // An even count keeps two cores level.
+            let subgroups = (sheet.positions() * size / 8).div_ceil(RUN_LENGTH).next_multiple_of(2);
+            let count = subgroups * 8 / size;
+            let part = wgsl!("ops/convolution/lanes")
+                .with(wgsl!("lib/lanes"))
+                .constant("TEAM", size)
+                .set("run_length", sheet.positions().div_ceil(count).next_multiple_of(4));
+            Teams { part, size, count, groups: [subgroups, (to / 4).div_ceil(size)] }
+        })
     }
 
     fn taps(self, (sheet, read): (Sheet, &Vector), [from, to]: [usize; 2]) -> Kernel {

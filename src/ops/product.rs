@@ -1,7 +1,6 @@
 //! The one tiled matrix product, whose operands and result the caller supplies as WGSL.
 
 use super::{Total, sum};
-use crate::error::Result;
 use crate::gpu::{Buffer, Gpu, Kernel, Program, Sharing, wgsl};
 
 /// Blocks along a tile's side.
@@ -42,25 +41,25 @@ impl Product {
     }
 
     /// Records the product. `parts` define `left`, `right` and `emit`.
-    pub fn emit(self, program: &mut Program, parts: Kernel) -> Result<()> {
-        self.record(program, parts, 1)
+    pub fn emit(self, program: &mut Program, parts: Kernel) {
+        self.record(program, parts, 1);
     }
 
     /// Records the product into `result`. `operands` define `left` and `right`.
-    pub fn store(self, program: &mut Program, operands: Kernel, result: &Buffer) -> Result<()> {
-        self.emit(program, operands.with(store(result)))
+    pub fn store(self, program: &mut Program, operands: Kernel, result: &Buffer) {
+        self.emit(program, operands.with(store(result)));
     }
 
     /// Records a product over a chunk's rows, which many workgroups share.
-    pub fn accumulate(self, program: &mut Program, operands: Kernel, total: Total) -> Result<()> {
+    pub fn accumulate(self, program: &mut Program, operands: Kernel, total: Total) {
         let splits = splits(program.gpu(), self.depth);
         let length = 16 * self.height * self.width;
         let shares = program.scratch(splits * length);
-        self.record(program, operands.with(store(&shares)), splits)?;
-        sum(program, &shares, splits, length, total)
+        self.record(program, operands.with(store(&shares)), splits);
+        sum(program, &shares, splits, length, total);
     }
 
-    fn record(self, program: &mut Program, parts: Kernel, splits: usize) -> Result<()> {
+    fn record(self, program: &mut Program, parts: Kernel, splits: usize) {
         let tuning = program.gpu().tuning();
         let (engine, tile_width, rows) = match tuning.sharing {
             Sharing::Workgroup => (wgsl!("ops/product/workgroup"), TILE, 1),
@@ -84,7 +83,7 @@ impl Product {
             .set("product_depth", self.depth)
             .set("split_depth", self.depth.div_ceil(splits));
         let tiles = [self.width.div_ceil(tile_width), self.height.div_ceil(TILE * rows), splits];
-        program.workgroups(kernel, tiles)
+        program.workgroups(kernel, tiles);
     }
 }
 
@@ -100,14 +99,9 @@ fn store(result: &Buffer) -> Kernel {
 /// The blocks of `F^T F` on and below the diagonal; those above it are left undefined.
 ///
 /// `features` defines `quads` by `width` blocks, as `shaders/ops/stored_features.wgsl` does.
-pub fn gram(
-    program: &mut Program,
-    features: Kernel,
-    [quads, width]: [usize; 2],
-    total: Total,
-) -> Result<()> {
+pub fn gram(program: &mut Program, features: Kernel, [quads, width]: [usize; 2], total: Total) {
     let product = Product { lower_half_only: true, ..Product::new(width, quads, width) };
-    product.accumulate(program, wgsl!("ops/product/gram").with(features), total)
+    product.accumulate(program, wgsl!("ops/product/gram").with(features), total);
 }
 
 /// `F^T targets`, for features as in [`gram`].
@@ -117,7 +111,7 @@ pub fn project(
     [quads, width]: [usize; 2],
     targets: &Buffer,
     total: Total,
-) -> Result<()> {
+) {
     let slices = program.gpu().tuning().slices;
     let shares = program.scratch(slices * 4 * width);
     let kernel = wgsl!("ops/project")
@@ -127,6 +121,6 @@ pub fn project(
         .set("quads", quads)
         .set("width", width)
         .set("slices", slices);
-    program.threads(kernel, [slices, width, 1])?;
-    sum(program, &shares, slices, 4 * width, total)
+    program.threads(kernel, [slices, width, 1]);
+    sum(program, &shares, slices, 4 * width, total);
 }

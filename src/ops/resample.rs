@@ -1,7 +1,6 @@
 //! Pooling and upsampling between grids of any two sizes.
 
 use super::{Sheet, Vector};
-use crate::error::Result;
 use crate::gpu::{Gpu, Kernel, Program, wgsl};
 use nalgebra::DMatrix;
 
@@ -53,8 +52,8 @@ impl Resampling {
     }
 
     /// Records it.
-    pub fn record(&self, program: &mut Program, source: &Vector, result: &Vector) -> Result<()> {
+    pub fn record(&self, program: &mut Program, source: &Vector, result: &Vector) {
         let kernel = self.kernel.clone().bind("source", source).bind("resampled", result);
-        program.list(kernel, self.places)
+        program.list(kernel, self.places);
     }
 }

@@ -57,29 +57,24 @@ impl Ridge {
     }
 
     /// Records the solve. Features are stored for one chunk at a time, or not at all.
-    pub fn solve(&self, program: &mut Program, chunks: &[Design], passes: Passes) -> Result<()> {
+    pub fn solve(&self, program: &mut Program, chunks: &[Design], passes: Passes) {
         let of_trace = if passes == Passes::Two { FIRST_SHIFT_OF_TRACE } else { 0.0 };
-        self.accumulate(program, chunks, false)?;
-        self.factors.factor(program, &self.normal, 0, Shift { fixed: self.ridge, of_trace })?;
+        self.accumulate(program, chunks, false);
+        self.factors.factor(program, &self.normal, 0, Shift { fixed: self.ridge, of_trace });
         if passes == Passes::Two {
-            self.accumulate(program, chunks, true)?;
+            self.accumulate(program, chunks, true);
             let shift = Shift { fixed: SECOND_SHIFT, of_trace: 0.0 };
-            self.factors.factor(program, &self.normal, 1, shift)?;
+            self.factors.factor(program, &self.normal, 1, shift);
         }
         let (right_side, last) = ((&self.normal, 16 * self.width * self.width), passes as usize);
-        self.factors.solve(program, right_side, last..=last, &self.weights)
+        self.factors.solve(program, right_side, last..=last, &self.weights);
     }
 
     /// Records `(F^T F + ridge I)^-1` times some vectors, which is all that the solve's adjoint needs.
-    pub fn apply_inverse(
-        &self,
-        program: &mut Program,
-        passes: Passes,
-        vectors: &Buffer,
-    ) -> Result<Buffer> {
+    pub fn apply_inverse(&self, program: &mut Program, passes: Passes, vectors: &Buffer) -> Buffer {
         let results = program.gpu().zeros(vectors.length());
-        self.factors.solve(program, (vectors, 0), 0..=passes as usize, &results)?;
-        Ok(results)
+        self.factors.solve(program, (vectors, 0), 0..=passes as usize, &results);
+        results
     }
 
     /// The passes that features like those of the last solve need.
@@ -88,7 +83,7 @@ impl Ridge {
     }
 
     /// Records the normal equations of the features, or of the whitened features and the ridge.
-    pub fn accumulate(&self, program: &mut Program, chunks: &[Design], whiten: bool) -> Result<()> {
+    pub fn accumulate(&self, program: &mut Program, chunks: &[Design], whiten: bool) {
         let (gpu, width) = (program.gpu(), self.width);
         let fused = gpu.tuning().sharing == Sharing::Subgroup && width == PANEL_WIDTH;
         let longest = chunks.iter().map(|chunk| chunk.quads + width).max().unwrap_or_default();
@@ -108,29 +103,22 @@ impl Ridge {
                     kernel.constant("SWEEPS", if whiten { 1 } else { 3 }),
                     quads,
                     total,
-                )?;
+                );
                 continue;
             }
             let mut features = chunk.features.clone();
             if let Some(whitened) = &whitened {
                 let product = Product::new(quads, width, width).right_is_upper();
-                product.store(program, operands, &whitened.buffer)?;
+                product.store(program, operands, &whitened.buffer);
                 features = whitened.as_features();
             }
-            gram(program, features.clone(), [quads, width], total)?;
+            gram(program, features.clone(), [quads, width], total);
             let total = total.from(16 * width * width);
-            project(program, features, [chunk.quads, width], &chunk.targets, total)?;
+            project(program, features, [chunk.quads, width], &chunk.targets, total);
         }
-        Ok(())
     }
 
-    fn panel(
-        &self,
-        program: &mut Program,
-        parts: Kernel,
-        quads: usize,
-        total: Total,
-    ) -> Result<()> {
+    fn panel(&self, program: &mut Program, parts: Kernel, quads: usize, total: Total) {
         let (splits, length) = (splits(program.gpu(), quads), self.normal.length());
         let shares = program.scratch(splits * length);
         let kernel = wgsl!("ops/panel")
@@ -140,7 +128,7 @@ impl Ridge {
             .bind("shares", &shares)
             .set("quads", quads)
             .set("split_quads", quads.div_ceil(splits));
-        program.workgroups(kernel, [splits, 1, 1])?;
-        sum(program, &shares, splits, length, total)
+        program.workgroups(kernel, [splits, 1, 1]);
+        sum(program, &shares, splits, length, total);
     }
 }

@@ -1,6 +1,5 @@
 //! Adding up the shares that workgroups leave of one sum.
 
-use crate::error::Result;
 use crate::gpu::{Buffer, Program, wgsl};
 
 /// Where a sum goes.
@@ -29,13 +28,7 @@ impl<'a> Total<'a> {
 }
 
 /// Sums `count` vectors of `length` floats, a multiple of 4, that lie one after another.
-pub fn sum(
-    program: &mut Program,
-    shares: &Buffer,
-    count: usize,
-    length: usize,
-    total: Total,
-) -> Result<()> {
+pub fn sum(program: &mut Program, shares: &Buffer, count: usize, length: usize, total: Total) {
     let kernel = wgsl!("ops/sum")
         .bind("shares", shares)
         .bind("sums", total.buffer)
@@ -43,5 +36,5 @@ pub fn sum(
         .set("share_length", length / 4)
         .set("offset", total.offset / 4)
         .set("accumulate", usize::from(total.accumulate));
-    program.threads(kernel, [length / 4, 1, 1])
+    program.threads(kernel, [length / 4, 1, 1]);
 }

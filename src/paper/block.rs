@@ -1,6 +1,5 @@
 //! One block: a warp, frequencies and the weights of their features.
 
-use crate::Result;
 use crate::gpu::{Buffer, Gpu, Kernel, Program, wgsl};
 use crate::ops::Chunk;
 use rand::{Rng, RngExt};
@@ -52,9 +51,9 @@ impl Block {
         chunks: &[Chunk],
         multiple: f32,
         jets: bool,
-    ) -> Result<Program<'a>> {
+    ) -> Program<'a> {
         let kernel = wgsl!("paper/evaluate")
-            .with(definition(&gpu.upload(&self.shape)))
+            .with(definition(gpu, &gpu.upload(&self.shape)))
             .constant("JETS", jets)
             .bind("weights", &gpu.upload(&self.weights))
             .set("multiple", multiple);
@@ -63,9 +62,10 @@ impl Block {
 }
 
 /// The warp and the basis of the block whose shape is in this buffer.
-pub(super) fn definition(shape: &Buffer) -> Kernel {
+pub(super) fn definition(gpu: &Gpu, shape: &Buffer) -> Kernel {
     wgsl!("paper/block")
         .with(wgsl!("lib/numbers"))
+        .with(gpu.tuning().sharing.part())
         .constant("JETS", false)
         .constant("HIDDEN", HIDDEN)
         .constant("FREQUENCIES", FREQUENCIES)

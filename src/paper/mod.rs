@@ -66,7 +66,7 @@ impl Recipe {
 
     /// Adds the field to the chunks' values, which are jets if their points are.
     pub fn add_to(&self, gpu: &Gpu, chunks: &[Chunk], jets: bool) -> Result<()> {
-        self.blocks.iter().try_for_each(|block| block.adding(gpu, chunks, 1.0, jets)?.run())
+        self.blocks.iter().try_for_each(|block| block.adding(gpu, chunks, 1.0, jets).run())
     }
 
     /// The number of blocks.

@@ -33,30 +33,25 @@ impl<'a> Step<'a> {
     }
 
     /// Records the warp, and returns the features that it leads to.
-    pub fn record_warp(&self, program: &mut Program) -> Result<Vec<Design>> {
+    pub fn record_warp(&self, program: &mut Program) -> Vec<Design> {
         let mut designs = Vec::new();
         for (index, chunk) in self.chunks.iter().enumerate() {
-            program.threads(self.on_chunk(wgsl!("paper/warp"), index), [chunk.quads(), 1, 1])?;
+            program.threads(self.on_chunk(wgsl!("paper/warp"), index), [chunk.quads(), 1, 1]);
             let features = self.on_chunk(wgsl!("paper/features"), index);
             designs.push(Design { features, quads: chunk.quads(), targets: chunk.values.clone() });
         }
-        Ok(designs)
+        designs
     }
 
     /// Records the warp and the solve for the weights: equation 3.
-    pub fn record_solve(&self, program: &mut Program, passes: Passes) -> Result<()> {
-        let designs = self.record_warp(program)?;
-        self.regression.solve(program, &designs, passes)
+    pub fn record_solve(&self, program: &mut Program, passes: Passes) {
+        let designs = self.record_warp(program);
+        self.regression.solve(program, &designs, passes);
     }
 
     /// Records the adjoint of the solve. It adds the loss's gradient to `gradient`.
-    pub fn record_gradient(
-        &self,
-        program: &mut Program,
-        passes: Passes,
-        gradient: &Buffer,
-    ) -> Result<()> {
-        let duals = self.regression.apply_inverse(program, passes, &self.regression.weights)?;
+    pub fn record_gradient(&self, program: &mut Program, passes: Passes, gradient: &Buffer) {
+        let duals = self.regression.apply_inverse(program, passes, &self.regression.weights);
         let misfits: Vec<Buffer> =
             self.chunks.iter().map(|it| self.gpu.zeros(8 * it.quads())).collect();
         let slices = self.gpu.tuning().slices;
@@ -74,20 +69,20 @@ impl<'a> Step<'a> {
         let mut corrections = self.gpu.zeros(2 * Block::WEIGHTS);
         if passes == Passes::Two {
             for (index, chunk) in self.chunks.iter().enumerate() {
-                program.threads(backward(wgsl!("paper/misfit"), index), [chunk.quads(), 1, 1])?;
+                program.threads(backward(wgsl!("paper/misfit"), index), [chunk.quads(), 1, 1]);
                 let defect = backward(wgsl!("paper/defect"), index)
                     .set("chunk", index)
                     .set("ridge", self.ridge);
-                program.threads(defect, [slices, FREQUENCIES / 4, 1])?;
+                program.threads(defect, [slices, FREQUENCIES / 4, 1]);
                 sum(
                     program,
                     &shares,
                     slices,
                     corrections.length(),
                     Total::of_chunk(&corrections, index),
-                )?;
+                );
             }
-            corrections = self.regression.apply_inverse(program, passes, &corrections)?;
+            corrections = self.regression.apply_inverse(program, passes, &corrections);
         }
 
         let rows = self.chunks.iter().map(|chunk| chunk.rows).sum::<usize>() as f32;
@@ -99,12 +94,11 @@ impl<'a> Step<'a> {
                 .bind("adjoints", &adjoints)
                 .set("misfit_rate", 2.0 / rows)
                 .set("weight_rate", 2.0 * (WEIGHT_DECAY - self.ridge / rows));
-            program.threads(by_row, [chunk.quads(), 1, 1])?;
+            program.threads(by_row, [chunk.quads(), 1, 1]);
             let by_parameter = backward(wgsl!("paper/gradient"), index).bind("adjoints", &adjoints);
-            program.threads(by_parameter, [slices, (HIDDEN + FREQUENCIES) / 4, 1])?;
-            sum(program, &shares, slices, Block::SHAPE, Total::add_to(gradient, 0))?;
+            program.threads(by_parameter, [slices, (HIDDEN + FREQUENCIES) / 4, 1]);
+            sum(program, &shares, slices, Block::SHAPE, Total::add_to(gradient, 0));
         }
-        Ok(())
     }
 
     /// Improves the warp and the frequencies by Adam.
@@ -112,11 +106,12 @@ impl<'a> Step<'a> {
         let adam = Adam::new(self.gpu, &self.shape, LEARNING_RATE);
         let record = |passes| {
             let mut program = Program::new(self.gpu);
-            self.record_solve(&mut program, passes)?;
-            self.record_gradient(&mut program, passes, &adam.gradient)?;
-            adam.step(&mut program).map(|()| program)
+            self.record_solve(&mut program, passes);
+            self.record_gradient(&mut program, passes, &adam.gradient);
+            adam.step(&mut program);
+            program
         };
-        let (quick, careful) = (record(Passes::One)?, record(Passes::Two)?);
+        let (quick, careful) = (record(Passes::One), record(Passes::Two));
         let mut program = &careful;
         for done in (0..steps).step_by(STEPS_BETWEEN_CHECKS) {
             let burst = STEPS_BETWEEN_CHECKS.min(steps - done);
@@ -136,18 +131,18 @@ impl<'a> Step<'a> {
     /// Solves for the weights, and takes the block's prediction off the chunks' values.
     pub fn settle(&self) -> Result<Block> {
         let mut program = Program::new(self.gpu);
-        self.record_solve(&mut program, Passes::Two)?;
+        self.record_solve(&mut program, Passes::Two);
         program.run()?;
         let weights = self.gpu.download(&self.regression.weights)?;
         let block = Block { shape: self.gpu.download(&self.shape)?, weights };
-        block.adding(self.gpu, self.chunks, -1.0, false)?.run()?;
+        block.adding(self.gpu, self.chunks, -1.0, false).run()?;
         Ok(block)
     }
 
     fn on_chunk(&self, kernel: Kernel, index: usize) -> Kernel {
         let chunk = &self.chunks[index];
         kernel
-            .with(definition(&self.shape))
+            .with(definition(self.gpu, &self.shape))
             .bind("points", &chunk.points.buffer)
             .bind("latent", &self.latent[index])
             .set("rows", chunk.rows)

@@ -141,7 +141,7 @@ impl Chart {
                 |x: f64| [legend.left + x, legend.top + inset / 2.0 + (row as f64 + 0.5) * pitch];
             match style {
                 Style::Line => {
-                    canvas.line(at(inset), at(indent - inset), line_width(canvas), colour)?
+                    canvas.line(at(inset), at(indent - inset), line_width(canvas), colour)?;
                 }
                 Style::Dots => canvas.disc(at(indent / 2.0), em / 5.0, colour.into())?,
             }

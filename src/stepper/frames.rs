@@ -1,7 +1,7 @@
 //! A run's frames as the quantities that users know, at any points.
 
+use super::basis::Coefficients;
 use super::mesh::Mesh;
-use super::run::Frame;
 use super::sampler::{Jet, Sampler};
 use super::scene::{Physics, Scene};
 use crate::error::{Result, refuse};
@@ -9,6 +9,9 @@ use crate::gpu::Gpu;
 use glam::DVec2;
 use rayon::prelude::*;
 use std::cell::RefCell;
+
+/// The fields at one time: `u`; `u` and `v`; or the stream function and one more.
+pub type Frame = Vec<Coefficients>;
 
 /// Continuous fields at time 0 and at each frame's.
 #[derive(Clone, Copy)]
@@ -54,7 +57,7 @@ impl<'a> Frames<'a> {
     /// Prepares to read them at these points.
     pub fn at(self, gpu: &'a Gpu, points: &[[f64; 2]]) -> Result<Probe<'a>> {
         let points: Vec<DVec2> = points.iter().copied().map(DVec2::from).collect();
-        let sampler = Sampler::new(gpu, self.mesh, &points)?;
+        let sampler = Sampler::new(gpu, self.mesh, &points);
         Ok(Probe { frames: self, sampler, points, covered: RefCell::new(None) })
     }
 

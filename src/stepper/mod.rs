@@ -2,10 +2,11 @@
 //!
 //! A `scene` is cut into a `mesh`, whose elements' `forms` make the operators of a `space`. `linear`
 //! or `flow` steps it through one `run`, and `control` repeats that until the runs agree.
-//! `neural` steps the same scenes with a trained network instead.
+//! `neural` steps the same scenes with a network instead, and `train` makes such networks.
 
 pub mod basis;
 mod control;
+mod course;
 mod data;
 pub(crate) mod flow;
 pub(crate) mod forms;
@@ -20,10 +21,11 @@ mod sampler;
 mod scene;
 mod simulation;
 pub(crate) mod space;
+pub mod train;
 
 pub use control::Attempt;
+pub use course::Stage;
 pub use frames::{Frames, Probe};
 pub use output::Recorder;
-pub use run::Stage;
 pub use scene::{Pde, Physics, Scene};
 pub use simulation::{SimulateOptions, Simulation, Solver, Summary, simulate, simulate_with};

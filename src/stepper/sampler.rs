@@ -19,46 +19,54 @@ pub type Jet = [f32; 4];
 pub struct Sampler<'a> {
     program: Program<'a>,
     field: Vector,
+    /// NaN stays where a point is in a solid.
     jets: Vec<Vector>,
-    /// Whether each point is in the open domain.
-    open: Vec<bool>,
 }
 
 impl<'a> Sampler<'a> {
-    pub fn new(gpu: &'a Gpu, mesh: &Mesh, points: &[DVec2]) -> Result<Self> {
-        let places: Vec<_> = points.par_iter().map(|&point| mesh.locate(point)).collect();
-        let listed = |&(element, at): &(usize, DVec2)| {
-            [element as u32, (at.x as f32).to_bits(), (at.y as f32).to_bits()]
-        };
-        let listed: Vec<_> = places.iter().flatten().map(listed).collect();
+    pub fn new(gpu: &'a Gpu, mesh: &Mesh, points: &[DVec2]) -> Self {
         let (field, mut program, mut jets) = (gpu.zeros(mesh.sites), Program::new(gpu), Vec::new());
         let kernel = wgsl!("stepper/synthesis")
             .with(reading(&field, &upload_sites(gpu, mesh)))
             .set("per_x", mesh.stretch().y as f32)
             .set("per_y", mesh.stretch().x as f32);
-        for batch in listed.chunks(BATCH_POINTS) {
-            let results = gpu.zeros(batch.len());
-            program.list(
-                kernel.clone().bind("points", &gpu.upload(batch)).bind("jets", &results),
-                batch.len(),
-            )?;
+        for batch in points.chunks(BATCH_POINTS) {
+            let locate = |(index, &point): (usize, &DVec2)| {
+                let (element, at) = mesh.locate(point)?;
+                Some((
+                    element as u32,
+                    [index as u32, (at.x as f32).to_bits(), (at.y as f32).to_bits()],
+                ))
+            };
+            let mut located: Vec<_> = batch.par_iter().enumerate().filter_map(locate).collect();
+            located.par_sort_unstable();
+            let (mut runs, mut end) = (Vec::new(), 0);
+            for within in located.chunk_by(|a, b| a.0 == b.0) {
+                for run in within.chunks(gpu.tuning().run_length) {
+                    runs.push([run[0].0, end, end + run.len() as u32]);
+                    end += run.len() as u32;
+                }
+            }
+            let results = gpu.upload(&vec![[f32::NAN; 4]; batch.len()]);
+            let kernel = kernel
+                .clone()
+                .bind("runs", &gpu.upload(&runs))
+                .bind("points", &gpu.upload(&Vec::from_iter(located.iter().map(|it| it.1))))
+                .bind("jets", &results);
+            program.list(kernel, runs.len());
             jets.push(results);
         }
-        Ok(Self { program, field, jets, open: places.iter().map(Option::is_some).collect() })
+        Self { program, field, jets }
     }
 
     /// A field at each point; NaN in a solid.
     pub fn jets(&self, field: &Coefficients) -> Result<Vec<Jet>> {
         let gpu = self.program.gpu();
         gpu.write(&self.field, field);
-        self.program.run()?;
-        let batches =
-            self.jets.iter().map(|jets| gpu.download(jets)).collect::<Result<Vec<_>>>()?;
-        let mut found = batches.into_iter().flatten();
-        Ok(self
-            .open
-            .iter()
-            .map(|&open| open.then(|| found.next()).flatten().unwrap_or([f32::NAN; 4]))
-            .collect())
+        self.program.start()?;
+        let mut batches = self.jets.iter().map(|jets| gpu.download(jets));
+        let mut all = batches.next().unwrap_or(Ok(Vec::new()))?;
+        batches.try_for_each(|batch| batch.map(|batch| all.extend(batch)))?;
+        Ok(all)
     }
 }

@@ -1,11 +1,11 @@
 //! Running a scene, and its result.
 
 use super::control::{self, Attempt, Outcome};
+use super::course::{Resolution, Stage, Watcher};
 use super::flow::pressure;
-use super::frames::{Frames, Maker};
+use super::frames::{Frame, Frames, Maker};
 use super::mesh::Mesh;
 use super::neural::{Rollout, Weights, roll_out};
-use super::run::{Frame, Resolution, Stage, Watcher};
 use super::scene::{Physics, Scene, boundary_name};
 use super::space::Space;
 use crate::error::{Result, refuse};

@@ -6,7 +6,7 @@ use super::geometry::SIDES;
 use super::mesh::{Element, Mesh};
 use super::scene::Scene;
 use crate::error::Result;
-use crate::gpu::{Buffer, Gpu, Kernel, Program, wgsl};
+use crate::gpu::{Buffer, Gpu, Kernel, Program, Sharing, Tuning, wgsl};
 use crate::ops::{Dissection, Patchwork, Stored, Vector};
 use faer::Mat;
 use rayon::prelude::*;
@@ -157,7 +157,11 @@ impl<'a> Space<'a> {
             Some([index as u32, starts[element.shape]? as u32, slot, 0])
         };
         let items: Vec<_> = self.mesh.elements.iter().enumerate().filter_map(item).collect();
+        let alike = in_alike_subgroups(self.gpu, &items);
+        let (is_alike, items) = (alike.is_some(), alike.unwrap_or(items));
         let kernel = wgsl!("stepper/term")
+            .with(self.gpu.tuning().sharing.part())
+            .constant("ALIKE", is_alike)
             .reading(&self.gpu.table(&blocks)?)
             .bind("items", &self.gpu.upload(&items))
             .bind(
@@ -166,6 +170,19 @@ impl<'a> Space<'a> {
             );
         Ok(Operator { kernel, elements: items.len() })
     }
+}
+
+/// An operator's items in subgroups of one root each, unless filling those up costs more than it saves.
+fn in_alike_subgroups(gpu: &Gpu, items: &[[u32; 4]]) -> Option<Vec<[u32; 4]>> {
+    let Tuning { sharing: Sharing::Subgroup, lanes, .. } = gpu.tuning() else { return None };
+    let (mut sorted, mut filled) = (items.to_vec(), Vec::new());
+    sorted.sort_by_key(|&[_, root, ..]| root);
+    for alike in sorted.chunk_by(|a, b| a[1] == b[1]) {
+        filled.extend(alike);
+        filled
+            .resize(filled.len().next_multiple_of(lanes), [alike[0][0], alike[0][1], u32::MAX, 1]);
+    }
+    (filled.len() < 2 * items.len()).then_some(filled)
 }
 
 impl Operator {
@@ -177,9 +194,9 @@ impl Operator {
         reading: Kernel,
         onto: Onto,
         sums: &Sums,
-    ) -> Result<()> {
+    ) {
         if self.elements == 0 {
-            return Ok(());
+            return;
         }
         let (mode, loads) = match onto {
             Onto::Nothing => (0, program.gpu().zeros(1)),
@@ -190,7 +207,7 @@ impl Operator {
         program.list(
             kernel.bind("loads", &loads).set("scale", scale as f32).set("onto", mode),
             self.elements,
-        )
+        );
     }
 }
 

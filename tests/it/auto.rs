@@ -158,3 +158,18 @@ fn any_few_samples_give_a_finite_repeatable_field() {
         assert_eq!(model, known.fit().model);
     }
 }
+
+#[test]
+fn many_scattered_points_get_the_values_that_each_gets_alone() {
+    let points = widen(&uniform(&mut seeded(1), 2 * 300));
+    let values = Vec::from_iter(points.chunks(2).map(ridges));
+    let samples = vekua::Samples::new(&points, 2, &values).unwrap();
+    let model = vekua::fit(gpu(), &samples, &Default::default()).unwrap().model;
+    let mut many = widen(&uniform(&mut seeded(2), 2 * 270_000));
+    many[2 * 997] = f64::NAN;
+    let some = Vec::from_iter(many.chunks(2).step_by(997).flatten().copied());
+    let [all, alone] = [many, some].map(|it| model.evaluate(gpu(), &it).unwrap());
+    assert!(all[997].is_nan() && alone[1].is_nan());
+    let picked = Vec::from_iter(all.into_iter().step_by(997));
+    assert_close(&picked[2..], &alone[2..], 1e-6, "values");
+}

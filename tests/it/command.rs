@@ -162,6 +162,7 @@ fn every_help_has_an_example() {
         "bench scale",
         "bench cascade",
         "bench kernels",
+        "bench library",
         "bench multiwavelet",
         "simulate",
         "train",
@@ -183,8 +184,30 @@ fn the_benchmarks_write_their_tables() {
     assert!(table["rows"][0]["median_mse"].as_f64().unwrap() < 0.05);
     assert!(image::load_from_memory(&desk.read("results/cascade.png")).is_ok());
     assert!(desk.json("bench scale --max-points 1000")["rows"][0]["rmse"].as_f64().unwrap() < 0.05);
-    desk.json("bench kernels -o results");
+    let kernels = desk.json("bench kernels -o results");
     assert!(String::from_utf8(desk.read("results/kernels.md")).unwrap().contains("GFLOP"));
+    assert!(
+        kernels["rows"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .all(|it| it["share_of_peak"].as_f64() > Some(0.0))
+    );
+}
+
+#[test]
+fn the_library_benchmark_runs_its_commands_and_none_if_one_is_wrong() {
+    let desk = Desk::new();
+    desk.write("line.csv", "x,u\n0,1\n1,3\n2,5\n3,7\n");
+    let replay = |last: &str| {
+        desk.command("bench library --json").args(["fit line.csv -o line.model", last]).assert()
+    };
+    replay("eval line.model --grid").code(2);
+    assert!(!desk.path("line.model").exists());
+    let done = replay("eval line.model --grid 7 -o line.npy").success();
+    let table: serde_json::Value = serde_json::from_slice(&done.get_output().stdout).unwrap();
+    assert_eq!(table["rows"][1]["result"]["points"], 7);
+    assert!(table["rows"][0]["computing"].as_f64() < table["rows"][0]["seconds"].as_f64());
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use crate::support::*;
 use nalgebra::DMatrix;
 use vekua::Gpu;
-use vekua::ops::{Convolution, Resampling, Sheet, Vector};
+use vekua::ops::{Convolution, Filter, Resampling, Sheet, Vector};
 
 /// Every place of a sheet, with its position.
 fn places(sheet: Sheet) -> impl Iterator<Item = ([usize; 2], usize, usize)> {
@@ -50,13 +50,22 @@ fn convolved(layer: Convolution, sheet: Sheet, weights: &[f64], input: &[f64]) -
     output
 }
 
+fn second_grid(sheet: Sheet, numbers: &[f64]) -> DMatrix<f64> {
+    DMatrix::from_fn(4 * sheet.size[0], 4 * sheet.size[1], |x, y| {
+        numbers[16 * sheet.position([x / 4, y / 4], 1) + 4 * (y % 4) + x % 4]
+    })
+}
+
 fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
 #[test]
 fn convolution_matches_f64_and_both_its_adjoints_match_finite_differences() {
-    for (side, inputs, outputs, size) in [(3, 24, 4, [11, 7]), (1, 4, 36, [1, 2])] {
+    // The last is too wide for a subgroup's registers.
+    let layers =
+        [(3, 24, 4, [11, 7]), (1, 4, 36, [1, 2]), (3, 4, 20, [40, 18]), (3, 36, 36, [3, 2])];
+    for (side, inputs, outputs, size) in layers {
         let (layer, sheet) =
             (Convolution { side, inputs, outputs, offset: 32 }, Sheet { size, count: 3 });
         let narrow = uniform(&mut seeded(0), 32 + layer.length());
@@ -75,14 +84,9 @@ fn convolution_matches_f64_and_both_its_adjoints_match_finite_differences() {
             let [read, given] = [&input, &slopes].map(|it| upload(gpu, it));
             let [output, adjoint] = [outputs, inputs].map(|channels| sheet.zeros(gpu, channels));
             run(gpu, |program| {
-                layer.forward(program, &stored, (sheet, &read), Convolution::storing(&output))?;
-                layer.backward(
-                    program,
-                    &stored,
-                    (sheet, &given),
-                    Convolution::storing(&adjoint),
-                )?;
-                layer.add_gradient(program, (sheet, &read), &given, &gradient)
+                layer.forward(program, &stored, (sheet, &read), Convolution::storing(&output));
+                layer.backward(program, &stored, (sheet, &given), Convolution::storing(&adjoint));
+                layer.add_gradient(program, (sheet, &read), &given, &gradient);
             });
             let [output, adjoint] = [output, adjoint]
                 .map(|it| masked(sheet, gpu.download(&it).unwrap().as_flattened()));
@@ -109,14 +113,9 @@ fn resampling_is_the_product_with_its_matrices_and_their_transposes_are_its_adjo
     let resampled = |matrices: &[DMatrix<f64>; 2], numbers: &[f64], to: Sheet| {
         let result = to.zeros(gpu(), 16);
         run(gpu(), |it| {
-            Resampling::new(gpu(), 2, matrices).record(it, &upload(gpu(), numbers), &result)
+            Resampling::new(gpu(), 2, matrices).record(it, &upload(gpu(), numbers), &result);
         });
         widen(gpu().download(&result).unwrap().as_flattened())
-    };
-    let second_grid = |sheet: Sheet, numbers: &[f64]| {
-        DMatrix::from_fn(4 * sheet.size[0], 4 * sheet.size[1], |x, y| {
-            numbers[16 * sheet.position([x / 4, y / 4], 1) + 4 * (y % 4) + x % 4]
-        })
     };
     let (source, slopes) = (random(from, 16, 4), random(to, 16, 5));
     let result = resampled(&matrices, &source, to);
@@ -124,4 +123,29 @@ fn resampling_is_the_product_with_its_matrices_and_their_transposes_are_its_adjo
     assert_close(second_grid(to, &result).as_slice(), wanted.as_slice(), 1e-6, "result");
     let adjoint = resampled(&matrices.each_ref().map(DMatrix::transpose), &slopes, from);
     assert_close(&[dot(&adjoint, &source)], &[dot(&slopes, &result)], 1e-5, "adjoint");
+}
+
+#[test]
+fn a_filter_is_the_product_with_its_matrices_and_its_scale_on_either_side() {
+    let sheet = Sheet { size: [3, 19], count: 2 };
+    let matrices = sheet.size.map(|nodes| {
+        let full = matrix(&uniform(&mut seeded(6), 16 * nodes * nodes), 4 * nodes);
+        full.map_with_location(|i, j, it| if (i / 4).abs_diff(j / 4) <= 1 { it } else { 0.0 })
+    });
+    let (source, scale) = (random(sheet, 16, 7), random(sheet, 16, 8));
+    let filtered = |grid: DMatrix<f64>| &matrices[0] * grid * matrices[1].transpose();
+    let [grid, factors] = [&source, &scale].map(|it| second_grid(sheet, it));
+    let wanted = [filtered(grid.component_mul(&factors)), filtered(grid).component_mul(&factors)];
+    for gpu in &tunings() {
+        let (filter, result) = (Filter::new(gpu, sheet, &matrices).unwrap(), sheet.zeros(gpu, 16));
+        for (record, wanted) in [Filter::after_scaling, Filter::before_scaling].iter().zip(&wanted)
+        {
+            run(gpu, |it| {
+                record(&filter, it, [&upload(gpu, &source), &upload(gpu, &scale), &result]);
+            });
+            let found = widen(gpu.download(&result).unwrap().as_flattened());
+            assert_close(second_grid(sheet, &found).as_slice(), wanted.as_slice(), 1e-6, "result");
+            assert_eq!(masked(sheet, &Vec::from_iter(found.iter().map(|&it| it as f32))), found);
+        }
+    }
 }

@@ -19,7 +19,7 @@ fn a_program_replays_across_submissions_and_reports_progress() {
     for stride in [1, 10, 100] {
         let kernel =
             Kernel::from_source("count", COUNT).bind("counts", &counts).set("stride", stride);
-        program.threads(kernel, [1, 1, 1]).unwrap();
+        program.threads(kernel, [1, 1, 1]);
     }
     program.repeat(101, Progress::new(&|now| assert!(now > done.replace(now)))).unwrap();
     assert_eq!((gpu.download(&counts).unwrap()[0], done.get()), (11_211, 1.0));
@@ -28,7 +28,9 @@ fn a_program_replays_across_submissions_and_reports_progress() {
 #[test]
 fn an_unbound_name_is_an_error() {
     let kernel = Kernel::from_source("count", COUNT).set("stride", 1);
-    let error = Program::new(gpu()).threads(kernel, [1, 1, 1]).unwrap_err();
+    let mut program = Program::new(gpu());
+    program.threads(kernel, [1, 1, 1]);
+    let error = program.run().unwrap_err();
     assert!(error.to_string().contains("lacks counts"), "{error}");
 }
 
@@ -49,5 +51,6 @@ fn the_default_limits_hold_even_where_the_adapter_allows_more() {
     let counts = gpu.zeros::<u32>((128 << 18) + 16);
     let kernel = Kernel::from_source("count", COUNT).bind("counts", &counts).set("stride", 1);
     let mut program = Program::new(&gpu);
-    assert!(program.threads(kernel, [1, 1, 1]).and_then(|()| program.run()).is_err());
+    program.threads(kernel, [1, 1, 1]);
+    assert!(program.run().is_err());
 }

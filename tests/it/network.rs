@@ -69,7 +69,7 @@ fn predictions_match_f64_and_gradients_match_finite_differences() {
             let chunks = Chunk::split(gpu, &points, &values);
             let gradient = gpu.zeros(weights.len());
             run(gpu, |program| {
-                Passes::new(gpu, &network, &chunks).record_gradient(program, &gradient)
+                Passes::new(gpu, &network, &chunks).record_gradient(program, &gradient).unwrap();
             });
             let gradient = widen(&gpu.download(&gradient).unwrap());
             let groups = layers

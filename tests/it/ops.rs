@@ -28,8 +28,8 @@ fn products_match_f64_with_either_operand_transposed() {
             let result = Matrix::zeros(gpu, height, width).buffer;
             run(gpu, |program| {
                 let product = Product::new(height, depth, width);
-                product.store(program, operands.clone(), &result)?;
-                product.accumulate(program, operands, Total::add_to(&result, 0))
+                product.store(program, operands.clone(), &result);
+                product.accumulate(program, operands, Total::add_to(&result, 0));
             });
             let found =
                 matrix(&from_blocks(&gpu.download(&result).unwrap(), rows, columns), columns);
@@ -49,9 +49,9 @@ fn gram_and_projection_match_f64() {
             let size = [features.height, features.width];
             let (normal, right) = (gpu.zeros(16 * size[1] * size[1]), gpu.zeros(4 * size[1]));
             run(gpu, |program| {
-                gram(program, features.as_features(), size, Total::of_chunk(&normal, 0))?;
+                gram(program, features.as_features(), size, Total::of_chunk(&normal, 0));
                 let total = Total::of_chunk(&right, 0);
-                project(program, features.as_features(), size, &gpu.upload(&targets), total)
+                project(program, features.as_features(), size, &gpu.upload(&targets), total);
             });
             let exact = matrix(&table, columns);
             let found = from_blocks(&gpu.download(&normal).unwrap(), columns, columns);
@@ -84,8 +84,8 @@ fn a_batch_of_shifted_systems_is_solved_like_f64() {
         let (factors, solutions) = (Factors::new(gpu, side, 3, 1), gpu.zeros(sides.len()));
         run(gpu, |program| {
             let stored: Vec<f32> = matrices.iter().flat_map(blocks).collect();
-            factors.factor(program, &gpu.upload(&stored), 0, shift)?;
-            factors.solve(program, (&gpu.upload(&sides), 0), 0..=0, &solutions)
+            factors.factor(program, &gpu.upload(&stored), 0, shift);
+            factors.solve(program, (&gpu.upload(&sides), 0), 0..=0, &solutions);
         });
         assert_eq!(factors.failed_pivots(gpu).unwrap(), [None; 3]);
         let solutions = gpu.download(&solutions).unwrap();
@@ -107,8 +107,8 @@ fn each_matrix_reports_its_own_failing_pivot() {
     let stored: Vec<f32> = matrices.iter().flat_map(blocks).collect();
     let (factors, solutions) = (Factors::new(gpu, 3, 3, 1), gpu.zeros(36));
     run(gpu, |program| {
-        factors.factor(program, &gpu.upload(&stored), 0, Shift::default())?;
-        factors.solve(program, (&gpu.upload(&[1.0; 36]), 0), 0..=0, &solutions)
+        factors.factor(program, &gpu.upload(&stored), 0, Shift::default());
+        factors.solve(program, (&gpu.upload(&[1.0; 36]), 0), 0..=0, &solutions);
     });
     assert_eq!(factors.failed_pivots(gpu).unwrap(), [Some(5), None, Some(11)]);
     let solutions = gpu.download(&solutions).unwrap();
@@ -123,7 +123,7 @@ fn adam_follows_its_f64_recurrence() {
     let parameters = gpu.upload(&start);
     let adam = Adam::new(gpu, &parameters, 0.01);
     let mut step = Program::new(gpu);
-    adam.step(&mut step).unwrap();
+    adam.step(&mut step);
     let mut state: Vec<[f64; 3]> = start.iter().map(|&x| [x.into(), 0.0, 0.0]).collect();
     for time in 1..=25 {
         let slopes = uniform(&mut random, start.len());
@@ -152,7 +152,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) { io[id.x] = sin_cos(io[id.x].
         uniform(&mut seeded(5), 8192).iter().map(|x| 300.0 * x.powi(5)).collect();
     let io = gpu.upload(&angles);
     run(gpu, |program| {
-        program.threads(Kernel::from_source("probe", PROBE).bind("io", &io), [1024, 1, 1])
+        program.threads(Kernel::from_source("probe", PROBE).bind("io", &io), [1024, 1, 1]);
     });
     for (given, found) in angles.chunks(8).zip(gpu.download(&io).unwrap().chunks(8)) {
         for (lane, angle) in widen(&given[..4]).into_iter().enumerate() {

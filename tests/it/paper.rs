@@ -64,7 +64,7 @@ fn evaluation_matches_f64_on_awkward_sizes() {
             let (mut block, points, values) = problem(rows, dims, 15.0);
             block.weights = uniform(&mut seeded(0), Block::WEIGHTS);
             let chunks = Chunk::split(gpu, &points, &values);
-            block.adding(gpu, &chunks, -2.0, false).unwrap().run().unwrap();
+            block.adding(gpu, &chunks, -2.0, false).run().unwrap();
             let expected = matrix(&values, 1)
                 - features(&widen(&block.shape), &points) * matrix(&block.weights, 1) * 2.0;
             assert_close(
@@ -117,8 +117,8 @@ fn the_gradient_matches_finite_differences_in_each_group() {
                 (step.regression.passes_needed(&gpu).unwrap(), gpu.zeros(Block::SHAPE));
             assert_eq!(passes == Passes::One, frequency == 30.0);
             run(&gpu, |program| {
-                step.record_solve(program, passes)?;
-                step.record_gradient(program, passes, &gradient)
+                step.record_solve(program, passes);
+                step.record_gradient(program, passes, &gradient);
             });
             widen(&gpu.download(&gradient).unwrap())
         });

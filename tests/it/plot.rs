@@ -1,3 +1,4 @@
+use crate::support::*;
 use image::RgbImage;
 use vekua::data::Axis;
 use vekua::plot::{Chart, Dot, Label, Map, Palette, Panel, Series, Style, figure};
@@ -102,4 +103,25 @@ fn degenerate_data_are_drawn() {
 fn values_that_do_not_fill_the_grid_are_refused() {
     let map = Map { values: vec![1.0; 3], ..map([0.0, 1.0], 1.0) };
     assert!(figure(&[Panel::Map(map)], 1, SIZE).is_err());
+}
+
+#[test]
+fn the_library_draws_fits_and_models_and_refuses_what_does_not_belong() {
+    let (folder, points) = (tempfile::tempdir().unwrap(), widen(&uniform(&mut seeded(1), 40)));
+    let path = |name: &str| folder.path().join(name);
+    let samples = vekua::Samples::new(&points, 1, &points).unwrap();
+    let fit = vekua::fit(gpu(), &samples, &Default::default()).unwrap();
+    fit.plot(gpu(), &samples, path("fit.png")).unwrap();
+    assert!(image::open(path("fit.png")).is_ok());
+    let fewer = vekua::Samples::new(&points[..3], 1, &points[..3]).unwrap();
+    assert!(fit.plot(gpu(), &fewer, path("fewer.png")).is_err());
+
+    let mut options = vekua::RenderOptions::default();
+    let render = |options: &_| {
+        vekua::render(gpu(), &fit.model, options, path("line.png"), vekua::Progress::SILENT)
+    };
+    render(&options).unwrap();
+    assert!(image::open(path("line.png")).is_ok());
+    options.extent = Some(fit.model.extent().repeat(2));
+    assert!(render(&options).unwrap_err().to_string().contains("an axis for each"));
 }

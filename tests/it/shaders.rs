@@ -9,6 +9,7 @@ use vekua::{FitOptions, Method, Quantity, Samples};
 /// Runs every method in every dimension, so that the device has compiled all their kernels.
 fn exercise() {
     crate::neural::exercise();
+    vekua::bench::Peak::of(gpu()).unwrap();
     for gpu in &tunings() {
         crate::simulate::exercise(gpu);
         for dims in 1..=4 {
@@ -85,8 +86,8 @@ fn every_variant_validates_and_translates_to_spirv_msl_and_hlsl() {
             .with_extension("")
             .to_string_lossy()
             .replace('\\', "/");
-        let optional =
-            name.ends_with("subgroup") && gpu().tuning().sharing != vekua::gpu::Sharing::Subgroup;
+        let optional = (name.ends_with("subgroup") || name.ends_with("lanes"))
+            && gpu().tuning().sharing != vekua::gpu::Sharing::Subgroup;
         let used = compiled.iter().any(|(variant, _)| variant.split(' ').any(|part| part == name));
         assert!(used || optional || name.starts_with("lib/"), "no test compiles {name}");
     }

@@ -20,9 +20,9 @@ pub fn tunings() -> [Gpu; 2] {
 }
 
 /// Records a program and runs it once.
-pub fn run<T>(gpu: &Gpu, record: impl FnOnce(&mut Program) -> vekua::Result<T>) -> T {
+pub fn run<T>(gpu: &Gpu, record: impl FnOnce(&mut Program) -> T) -> T {
     let mut program = Program::new(gpu);
-    let recorded = record(&mut program).unwrap();
+    let recorded = record(&mut program);
     program.run().unwrap();
     recorded
 }

@@ -30,8 +30,8 @@ pub fn recipe(meter: &mut Meter) -> Result<()> {
     let stored = Matrix::upload(gpu, &uniform(ROWS * FEATURES), FEATURES);
     let result = Matrix::zeros(gpu, ROWS / 4, FREQUENCIES);
     let (step, mut first_pass) = (Step::new(gpu, &block, &chunks, 1e-5), Program::new(gpu));
-    let designs = step.record_warp(&mut first_pass)?;
-    step.record_solve(&mut first_pass, Passes::Two)?;
+    let designs = step.record_warp(&mut first_pass);
+    step.record_solve(&mut first_pass, Passes::Two);
     first_pass.run()?;
 
     let rows =
@@ -39,27 +39,27 @@ pub fn recipe(meter: &mut Meter) -> Result<()> {
     // A symmetric product is credited with its lower half only.
     let (warp, basis, half) =
         (HIDDEN * (WAVE + 8), FREQUENCIES * (WAVE + 5), FEATURES * (FEATURES + 1));
-    meter.program("warp", rows(warp, 6), |program| step.record_warp(program).map(drop))?;
+    meter.program("warp", rows(warp, 6), |program| drop(step.record_warp(program)))?;
     meter.program("Gram, of the basis", rows(half, 3), |program| {
-        step.regression.accumulate(program, &designs, false)
+        step.regression.accumulate(program, &designs, false);
     })?;
     meter.program("whitening and Gram, of the basis", rows(2 * half, 3), |program| {
-        step.regression.accumulate(program, &designs, true)
+        step.regression.accumulate(program, &designs, true);
     })?;
     meter.program("Gram, of stored features", rows(half, FEATURES), |program| {
         let total = Total::of_chunk(&result.buffer, 0);
-        gram(program, stored.as_features(), [ROWS / 4, FREQUENCIES], total)
+        gram(program, stored.as_features(), [ROWS / 4, FREQUENCIES], total);
     })?;
     meter.program("product", rows(2 * FEATURES * FEATURES, 2 * FEATURES), |program| {
         let operands = stored.as_left(false).with(stored.top(FREQUENCIES).as_right(false));
-        Product::new(ROWS / 4, FREQUENCIES, FREQUENCIES).store(program, operands, &result.buffer)
+        Product::new(ROWS / 4, FREQUENCIES, FREQUENCIES).store(program, operands, &result.buffer);
     })?;
     let adjoint = 2 * warp + 4 * basis + 24 * FEATURES;
     meter.program("adjoint of solve, basis and warp", rows(adjoint, 15), |program| {
-        step.record_gradient(program, Passes::Two, &result.buffer)
+        step.record_gradient(program, Passes::Two, &result.buffer);
     })?;
     meter.program("evaluation of a block", rows(warp + basis + 2 * FEATURES, 6), |program| {
-        block.adding(gpu, &chunks, 1.0, false).map(|it| *program = it)
+        *program = block.adding(gpu, &chunks, 1.0, false);
     })?;
 
     let (factors, square) =
@@ -68,13 +68,13 @@ pub fn recipe(meter: &mut Meter) -> Result<()> {
     let shift = Shift { fixed: FEATURES as f32, of_trace: 0.0 };
     let work = Work { operations: square * FEATURES * 2 / 3, numbers: square * 3 / 2 };
     meter.program("Cholesky factor and inverse", work, |program| {
-        factors.factor(program, &stored.buffer, 0, shift)
+        factors.factor(program, &stored.buffer, 0, shift);
     })?;
     meter.program(
         "Cholesky solve",
         Work { operations: 2 * square, numbers: square },
         |program| {
-            factors.solve(program, (&stored.buffer, 0), 0..=0, &gpu.zeros(SYSTEMS * FEATURES))
+            factors.solve(program, (&stored.buffer, 0), 0..=0, &gpu.zeros(SYSTEMS * FEATURES));
         },
     )?;
     let adam = Adam::new(gpu, &gpu.upload(&uniform(PARAMETERS)), 1e-3);

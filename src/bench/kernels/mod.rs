@@ -43,10 +43,10 @@ impl<'a> Meter<'a> {
         &mut self,
         name: &'static str,
         work: Work,
-        record: impl FnOnce(&mut Program<'a>) -> Result<()>,
+        record: impl FnOnce(&mut Program<'a>),
     ) -> Result<()> {
         let mut program = Program::new(self.gpu);
-        record(&mut program)?;
+        record(&mut program);
         self.runs(name, work, |runs| program.repeat(runs, Progress::SILENT))
     }
 

@@ -3,7 +3,7 @@
 use super::{Meter, Work, uniform};
 use crate::Result;
 use crate::bench::multiwavelet::flows::cylinder;
-use crate::ops::{Convolution, Resampling, Sheet, Vector};
+use crate::ops::{Convolution, Filter, Resampling, Sheet, Vector};
 use crate::stepper::basis::FUNCTIONS;
 use crate::stepper::flow::Convection;
 use crate::stepper::forms::Root;
@@ -35,11 +35,11 @@ pub fn solver(meter: &mut Meter) -> Result<()> {
         numbers: count * 2 * FUNCTIONS,
     };
     meter.program("operator of the elements", work, |program| {
-        operator.apply(program, 1.0, reading.clone(), Onto::Nothing, &solver.sums)
+        operator.apply(program, 1.0, reading.clone(), Onto::Nothing, &solver.sums);
     })?;
     let work = Work { operations: count * 7 * SYNTHESIS, numbers: count * 3 * FUNCTIONS };
     meter.program("convection", work, |program| {
-        Convection::new(&space, false).add(program, 1.0, &reading, &solver.sums)
+        Convection::new(&space, false).add(program, 1.0, &reading, &solver.sums);
     })?;
     let [applied, stored] = solver.dissection.blocks();
     let work = Work { operations: 32 * applied, numbers: 16 * stored + 2 * FUNCTIONS * count };
@@ -59,25 +59,30 @@ pub fn network(meter: &mut Meter) -> Result<()> {
         numbers: places * (layer.inputs + layer.outputs),
     };
     meter.program("convolution", work, |program| {
-        layer.forward(program, &weights, input, storing())
+        layer.forward(program, &weights, input, storing());
     })?;
     meter.program("its adjoint in the input", work, |program| {
-        layer.backward(program, &weights, input, storing())
+        layer.backward(program, &weights, input, storing());
     })?;
     meter.program("its adjoint in the weights", work, |program| {
-        layer.add_gradient(program, input, &convolved, &weights)
+        layer.add_gradient(program, input, &convolved, &weights);
     })?;
 
     let (spline, cells) = (Spline::new(Basis::Legendre, 0), SHEET.size.map(|nodes| nodes - 1));
-    let level = Level::new(gpu, &spline, &layers, cells, 1);
+    let level = Level::new(gpu, &spline, &layers, cells, 1)?;
     let work = Work {
         operations: places * 6 * SYNTHESIS,
         numbers: places * (NODE + POINTS * POINTS + FUNCTIONS),
     };
     meter.program("slope of a stage's energy", work, |program| {
-        level.share(program, &picture, None)
+        level.share(program, &picture, None);
     })?;
-    let whitening = Resampling::new(gpu, 1, &cells.map(|it| spline.whitening(it)));
-    let work = Work { operations: places * 6 * 8 * NODE, numbers: places * 2 * NODE };
-    meter.program("resampling", work, |program| whitening.record(program, &picture, &convolved))
+    let whitening = Filter::new(gpu, SHEET, &cells.map(|it| spline.whitening(it)))?;
+    let work = Work { operations: places * 6 * 8 * NODE, numbers: places * 3 * NODE };
+    meter.program("whitening filter", work, |program| {
+        whitening.after_scaling(program, [&picture, &picture, &convolved]);
+    })?;
+    let upsampling = Resampling::new(gpu, 1, &cells.map(|it| spline.upsampling(it / 4, it)));
+    let work = Work { operations: places * 4 * 8 * NODE, numbers: places * NODE * 17 / 16 };
+    meter.program("upsampling", work, |program| upsampling.record(program, &picture, &convolved))
 }

@@ -4,7 +4,7 @@ use super::{Draws, chart, flows};
 use crate::bench::Report;
 use crate::math::{median, span};
 use crate::plot::{Panel, Series, Style};
-use crate::stepper::neural::trial::{self, Trial};
+use crate::stepper::train::trial::{self, Trial};
 use crate::{Basis, Error, Gpu, Pde, Progress, Result, Scene, Simulation, Weights};
 use serde_json::json;
 

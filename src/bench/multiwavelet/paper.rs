@@ -10,7 +10,7 @@ use super::{chart, run_once, shifted, true_error};
 use crate::bench::Report;
 use crate::math::Expression;
 use crate::plot::{Panel, Series, Style};
-use crate::stepper::neural::trial;
+use crate::stepper::train::trial;
 use crate::{Gpu, Pde, Result, Scene, Simulation, Weights};
 use glam::DVec2;
 use serde_json::json;

@@ -46,7 +46,7 @@ impl Pinn {
             Vec::from_iter(networks.iter().zip(&chunks).map(|(it, own)| Passes::new(gpu, it, own)));
         let adams = Vec::from_iter(passes.iter().map(|it| Adam::new(gpu, &it.weights, 0.0)));
         let mut step = Program::new(gpu);
-        passes.iter().try_for_each(|it| it.record_add_to(&mut step))?;
+        passes.iter().for_each(|it| it.record_add_to(&mut step));
         let physics = wgsl!("bench/pinn")
             .bind("vx", &chunks[0][0].values)
             .bind("vy", &chunks[1][0].values)
@@ -54,10 +54,10 @@ impl Pinn {
             .bind("given", &given)
             .set("spacing", SPACING as f32)
             .set("viscosity", VISCOSITY as f32);
-        step.list(physics, chunks[0][0].rows / ROWS)?;
+        step.list(physics, chunks[0][0].rows / ROWS);
         for (passes, adam) in passes.iter().zip(&adams) {
             passes.record_gradient(&mut step, &adam.gradient)?;
-            adam.step(&mut step)?;
+            adam.step(&mut step);
         }
         for done in 0..steps {
             let (mut rows, mut values) = (Vec::new(), Vec::new());

@@ -93,7 +93,7 @@ pub fn by_differences(gpu: &Gpu, side: usize) -> Result<(String, f64, f64)> {
         program.list(
             kernel.clone().bind("now", from).bind("other", to),
             side / 4 * (side - 2).div_ceil(STRIP),
-        )?;
+        );
     }
     program.repeat(steps / 2 / QUARTERS * (QUARTERS - 1), Progress::SILENT)?;
     let flat = gpu.download(&now)?;

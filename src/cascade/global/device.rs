@@ -54,7 +54,7 @@ impl Uploaded {
 /// Adds the waves to the chunks' values, which are jets if their points are.
 pub fn add_to(gpu: &Gpu, waves: &[Wave], dims: usize, chunks: &[Chunk], jets: bool) -> Result<()> {
     let kernel = Uploaded::new(gpu, waves).kernel(wgsl!("global/evaluate"), dims, jets);
-    Chunk::for_each_quad(gpu, chunks, &kernel)?.run()
+    Chunk::for_each_quad(gpu, chunks, &kernel).start()
 }
 
 /// Weighted samples on the device.
@@ -102,13 +102,13 @@ impl<'a> Rows<'a> {
         let (mut program, width) = (Program::new(self.gpu), jacobian.matrix.width);
         let sums = self.gpu.zeros(16 * width * width);
         for (index, chunk) in self.chunks.iter().enumerate() {
-            self.record_jacobian(&mut program, &jacobian, index)?;
+            self.record_jacobian(&mut program, &jacobian, index);
             gram(
                 &mut program,
                 jacobian.matrix.as_features(),
                 [chunk.quads(), width],
                 Total::of_chunk(&sums, index),
-            )?;
+            );
         }
         Ok(Equations { program, uploaded: jacobian.uploaded, gram: sums, size: jacobian.size })
     }
@@ -129,19 +129,19 @@ impl<'a> Rows<'a> {
         let (mut program, spread) =
             (Program::new(gpu), Matrix::zeros(gpu, jacobian.matrix.height, root.width));
         for (index, chunk) in rows.chunks.iter().enumerate() {
-            rows.record_jacobian(&mut program, &jacobian, index)?;
+            rows.record_jacobian(&mut program, &jacobian, index);
             let operands = jacobian.matrix.as_left(false).with(root.as_right(false));
             Product::new(chunk.quads(), root.height, root.width).right_is_upper().store(
                 &mut program,
                 operands,
                 &spread.buffer,
-            )?;
+            );
             let squares = wgsl!("global/variance")
                 .with(spread.as_features())
                 .bind("values", &chunk.values)
                 .set("quads", chunk.quads())
                 .set("width", spread.width);
-            program.threads(squares, [chunk.quads(), 1, 1])?;
+            program.threads(squares, [chunk.quads(), 1, 1]);
         }
         program.run()?;
         Chunk::gather(gpu, &rows.chunks)
@@ -164,12 +164,7 @@ impl<'a> Rows<'a> {
         Jacobian { uploaded, kernel, matrix, size }
     }
 
-    fn record_jacobian(
-        &self,
-        program: &mut Program,
-        jacobian: &Jacobian,
-        index: usize,
-    ) -> Result<()> {
+    fn record_jacobian(&self, program: &mut Program, jacobian: &Jacobian, index: usize) {
         let chunk = &self.chunks[index];
         let kernel = jacobian
             .kernel
@@ -178,7 +173,7 @@ impl<'a> Rows<'a> {
             .bind("targets", &chunk.values)
             .bind("roots", &self.roots[index])
             .set("quads", chunk.quads());
-        program.threads(kernel, [chunk.quads(), 1, 1])
+        program.threads(kernel, [chunk.quads(), 1, 1]);
     }
 }
 
@@ -188,7 +183,7 @@ impl Equations<'_> {
         let (gpu, (headers, terms)) = (self.program.gpu(), layout(waves));
         gpu.write(&self.uploaded.waves, &headers);
         gpu.write(&self.uploaded.terms, &terms);
-        self.program.run()?;
+        self.program.start()?;
         let lower = from_blocks(&gpu.download(&self.gram)?, self.size, self.size);
         Ok(DMatrix::from_fn(self.size, self.size, |a, b| {
             lower[a.max(b) * self.size + a.min(b)].into()

@@ -68,13 +68,16 @@ fn mix(bits: u64) -> u64 {
     (0..2).fold(bits, |bits, _| (bits ^ bits >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15))
 }
 
-fn mean(sites: impl Iterator<Item = Site>) -> Site {
-    let (mut at, mut value, mut weight) = ([0.0; 4], 0.0, 0.0);
+/// Offsets from the first site keep the digits of a close crowd.
+fn mean(mut sites: impl Iterator<Item = Site>) -> Site {
+    let first = sites.next().expect("a pool has a site");
+    let (mut at, mut value, mut weight) = (DVec4::ZERO, 0.0, f64::from(first.weight));
     for site in sites {
-        weight += f64::from(site.weight);
-        let share = f64::from(site.weight) / weight;
-        value += share * (f64::from(site.value) - value);
-        at = std::array::from_fn(|axis| at[axis] + share * (site.at[axis] - at[axis]));
+        let own = f64::from(site.weight);
+        at += own * (DVec4::from(site.at) - DVec4::from(first.at));
+        value += own * (f64::from(site.value) - f64::from(first.value));
+        weight += own;
     }
-    Site { at, value: value as f32, weight: weight as f32 }
+    let value = (f64::from(first.value) + value / weight) as f32;
+    Site { at: (DVec4::from(first.at) + at / weight).into(), value, weight: weight as f32 }
 }

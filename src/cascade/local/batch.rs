@@ -130,7 +130,7 @@ impl<'a> Batch<'a> {
                 .constant("SOLVE", coefficients.is_some())
                 .bind("outcomes", &outcomes)
                 .bind("coefficients", coefficients.unwrap_or(&unused));
-            program.threads(kernel, [systems.len(), 1, 1])
+            program.threads(kernel, [systems.len(), 1, 1]);
         })?;
         let mut outcomes = self.gpu.download(&outcomes)?;
         for (outcomes, (offset, freedom)) in
@@ -147,7 +147,7 @@ impl<'a> Batch<'a> {
     fn factor(
         &self,
         variations: &[Setting],
-        mut consume: impl FnMut(&mut Program, &Work, Range<usize>) -> Result<()>,
+        mut consume: impl FnMut(&mut Program, &Work, Range<usize>),
     ) -> Result<()> {
         let total = self.offsets.len() * variations.len();
         let work = self.work.get_or_init(|| {
@@ -164,12 +164,12 @@ impl<'a> Batch<'a> {
                 .on(wgsl!("local/prepare"), work, systems.clone())
                 .bind("variations", &uploaded)
                 .set("variation_count", variations.len());
-            program.threads(prepare, [systems.len(), 1, 1])?;
+            program.threads(prepare, [systems.len(), 1, 1]);
             let entries = self.on(wgsl!("local/entries"), work, systems.clone());
-            work.factors.factor_entries(&mut program, entries, systems.len(), 0)?;
-            consume(&mut program, work, systems)?;
+            work.factors.factor_entries(&mut program, entries, systems.len(), 0);
+            consume(&mut program, work, systems);
         }
-        program.run()
+        program.start()
     }
 
     /// Each four queries' values, less the level. With directions, four values and then four of
@@ -184,8 +184,8 @@ impl<'a> Batch<'a> {
             .bind("directions", &self.gpu.upload(&directions))
             .set("query_count", count);
         let mut program = Program::new(self.gpu);
-        program.threads(kernel, [count, 1, 1])?;
-        program.run()?;
+        program.threads(kernel, [count, 1, 1]);
+        program.start()?;
         self.gpu.download(&results)
     }
 
@@ -204,9 +204,8 @@ impl<'a> Batch<'a> {
                     .bind("rows", &program.scratch(16 * self.side * most))
                     .set("first_query", first)
                     .set("query_count", count);
-                program.threads(kernel, [count, 1, 1])?;
+                program.threads(kernel, [count, 1, 1]);
             }
-            Ok(())
         })?;
         self.gpu.download(&results)
     }

@@ -13,6 +13,8 @@ use rayon::prelude::*;
 const POINTS_AT_ONCE: usize = 1 << 18;
 /// The most pairs of a cell and a point in one dispatch, before padding.
 const PAIRS_AT_ONCE: usize = 1 << 19;
+/// Fewer points are not worth a thread.
+const FEWEST_POINTS: usize = 1 << 14;
 
 /// A patch, and a point that it reaches or [`NOBODY`].
 type Slot = (u32, u32);
@@ -22,6 +24,8 @@ type Slot = (u32, u32);
 struct Sums {
     weight: Jet,
     value: Jet,
+    /// Of the variance and the squared value.
+    squares: f64,
 }
 
 impl Patches {
@@ -49,7 +53,6 @@ impl Patches {
         let mut response = request.zero(0);
         for points in points.chunks(POINTS_AT_ONCE) {
             let mut sums = vec![vec![Sums::default(); points.len()]; response.jets.len()];
-            let mut squares = vec![0.0; if request.variance { points.len() } else { 0 }];
             let pairs = self.cells.covering(points);
             let mut rest = &pairs[..];
             while !rest.is_empty() {
@@ -57,16 +60,18 @@ impl Patches {
                     rest[..rest.len().min(PAIRS_AT_ONCE / self.layers)].chunk_by(|a, b| a.0 == b.0);
                 let runs: Vec<&[Slot]> =
                     cells.take(Batch::capacity(self.size * self.layers)).collect();
-                self.add_shares(gpu, points, &runs, request, &mut sums, &mut squares)?;
+                self.add_shares(gpu, points, &runs, request, &mut sums)?;
                 rest = &rest[runs.iter().map(|run| run.len()).sum()..];
             }
             for (jets, sums) in response.jets.iter_mut().zip(&sums) {
                 jets.extend(sums.iter().map(|sums| sums.value * sums.weight.inverse()));
             }
             // The variance of a mixture: its parts' own, and their disagreement.
-            let mixed = squares.iter().zip(&sums[0]).map(|(squares, Sums { weight, value })| {
-                (squares / weight.0[0] - (value.0[0] / weight.0[0]).powi(2)).max(0.0)
-            });
+            let mixed = sums[0].iter().filter(|_| request.variance).map(
+                |Sums { weight, value, squares }| {
+                    (squares / weight.0[0] - (value.0[0] / weight.0[0]).powi(2)).max(0.0)
+                },
+            );
             response.variances.extend(mixed);
         }
         Ok(response)
@@ -79,7 +84,6 @@ impl Patches {
         runs: &[&[Slot]],
         request: &Request,
         sums: &mut [Vec<Sums>],
-        squares: &mut [f64],
     ) -> Result<()> {
         let indices = self.indices(&runs.iter().map(|run| run[0].0 as usize).collect::<Vec<_>>());
         let patches: Vec<_> = indices.iter().map(|&index| self.patch(index)).collect();
@@ -112,31 +116,32 @@ impl Patches {
                 &queries,
                 along.map(|along| along.map(|it| it.map(|x| x / self.spacing))),
             )?;
-            for (at, &(patch, point)) in
-                slots.iter().enumerate().filter(|(_, slot)| slot.1 != NOBODY)
-            {
-                let (index, point) = (indices[patch as usize], point as usize);
+            let add = |at: usize, (patch, point): Slot, sums: &mut Sums| {
+                let index = indices[patch as usize];
                 let share = match along {
                     Some(_) => Jet(std::array::from_fn(|part| {
                         found[at / 4 * 16 + 4 * part + at % 4].into()
                     })),
                     None => Jet::constant(found[at].into()),
                 } + Jet::constant(self.solved[index].level.into());
-                let weight = self.cells.window(
-                    index / self.layers,
-                    self.dims,
-                    &points[point],
-                    &along.unwrap_or_default(),
-                );
-                sums[point] = Sums {
-                    weight: sums[point].weight + weight,
-                    value: sums[point].value + weight * share,
-                };
+                let (cell, along) = (index / self.layers, along.unwrap_or_default());
+                let weight = self.cells.window(cell, self.dims, &points[point as usize], &along);
+                sums.weight = sums.weight + weight;
+                sums.value = sums.value + weight * share;
                 if let Some(variance) = variances.get(at) {
-                    squares[point] += weight.0[0]
-                        * (f64::from(variance * self.solved[index].amplitude) + share.0[0].powi(2));
+                    let variance = f64::from(variance * self.solved[index].amplitude);
+                    sums.squares += weight.0[0] * (variance + share.0[0].powi(2));
                 }
-            }
+            };
+            // Each thread picks out the slots of its own points, so the sums keep their order.
+            let length = sums.len().div_ceil(rayon::current_num_threads()).max(FEWEST_POINTS);
+            sums.par_chunks_mut(length).enumerate().for_each(|(part, sums)| {
+                for (at, &slot) in slots.iter().enumerate() {
+                    if let Some(own) = sums.get_mut((slot.1 as usize).wrapping_sub(part * length)) {
+                        add(at, slot, own);
+                    }
+                }
+            });
             variances.clear();
         }
         Ok(())

@@ -116,14 +116,14 @@ impl Cells {
             );
         }
         let ([low, high], axis) = halves(&cell);
-        let margin = (self.overlap - 1.0) * low.half[axis];
+        let reach = self.overlap * low.half[axis];
         // Written without branches, which scattered points would defeat.
         let (mut lists, mut ends) = (vec![0; 2 * reached.len()], [0, reached.len()]);
         for &index in reached {
-            let offset = points[index as usize][axis] - cell.centre[axis];
+            let reaches =
+                |half: &Region| (points[index as usize][axis] - half.centre[axis]).abs() < reach;
             (lists[ends[0]], lists[ends[1]]) = (index, index);
-            ends =
-                [ends[0] + usize::from(offset < margin), ends[1] + usize::from(offset > -margin)];
+            ends = [ends[0] + usize::from(reaches(&low)), ends[1] + usize::from(reaches(&high))];
         }
         let lower = self.leaves_under[node + 1] as usize;
         in_turn(
@@ -136,7 +136,7 @@ impl Cells {
                     points,
                     &lists[reached.len()..ends[1]],
                     pairs,
-                )
+                );
             },
         );
     }

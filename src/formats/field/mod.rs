@@ -19,6 +19,8 @@ use std::borrow::Cow;
 use std::path::Path;
 
 const BATCH_POINTS: usize = 1 << 18;
+/// Scattered points are cheaper the more are evaluated together, so theirs hold this many values.
+const SCATTERED_VALUES: usize = 1 << 25;
 
 /// Where a field is evaluated.
 #[derive(Clone, Copy, Debug)]
@@ -154,8 +156,13 @@ impl Output<'_> {
         mut consume: impl FnMut(&[f64], &[f64]) -> Written,
     ) -> Written {
         let (dims, sites) = (self.coordinates.len(), self.extents().iter().product());
-        for start in (0..sites).step_by(BATCH_POINTS) {
-            let end = (start + BATCH_POINTS).min(sites);
+        let width = self.columns.len();
+        let batch = match self.sites {
+            Sites::Points(_) => (SCATTERED_VALUES / width).next_multiple_of(BATCH_POINTS),
+            Sites::Grid(_) => BATCH_POINTS,
+        };
+        for start in (0..sites).step_by(batch) {
+            let end = (start + batch).min(sites);
             let points = match self.sites {
                 Sites::Points(points) => Cow::from(&points[start * dims..end * dims]),
                 Sites::Grid(grid) if rows == Rows::Falling => {
@@ -168,7 +175,12 @@ impl Output<'_> {
                 }
                 Sites::Grid(grid) => grid.points(start..end).into(),
             };
-            consume(&points, &self.values(&points, evaluate)?)?;
+            let values = self.values(&points, evaluate)?;
+            for (points, values) in
+                points.chunks(BATCH_POINTS * dims).zip(values.chunks(BATCH_POINTS * width))
+            {
+                consume(points, values)?;
+            }
         }
         Ok(())
     }

@@ -124,8 +124,8 @@ impl Dissection {
     }
 
     /// Records a solve. It leaves the right-hand side as it is.
-    pub fn solve(&self, program: &mut Program) -> Result<()> {
-        self.passes.iter().try_for_each(|pass| pass.record(program, &self.slots, None))
+    pub fn solve(&self, program: &mut Program) {
+        self.passes.iter().for_each(|pass| pass.record(program, &self.slots, None));
     }
 }
 

@@ -8,7 +8,8 @@ use super::runner::{Attempt, MAX_WORK, Runner};
 use super::{plan, ratio, scaled};
 use crate::error::{Result, refuse};
 use crate::gpu::Gpu;
-use crate::stepper::run::{Resolution, Run, Watcher};
+use crate::stepper::course::{Resolution, Watcher};
+use crate::stepper::run::Run;
 use crate::stepper::scene::Scene;
 
 /// What stands for [`MAX_WORK`] where even that would not reach the tolerance.

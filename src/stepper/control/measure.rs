@@ -39,7 +39,7 @@ impl Signature {
             // Each time has points of its own, so that some of them meet an error in a corner.
             let shift = index as f64 * SHIFT * scene.size;
             let points = scene.spread_points(POINTS).map(|it| (it + shift) % scene.size);
-            let jets = Sampler::new(gpu, &run.mesh, &Vec::from_iter(points))?
+            let jets = Sampler::new(gpu, &run.mesh, &Vec::from_iter(points))
                 .jets(&run.frames[index][0])?;
             let field = jets.iter().flat_map(|jet| &jet[parts.clone()]).map(|&it| f64::from(it));
             if index == 0 {

@@ -4,8 +4,9 @@ use super::plan::Guess;
 use super::{ratio, scaled};
 use crate::error::{Result, refuse};
 use crate::gpu::Gpu;
+use crate::stepper::course::{Resolution, Watcher};
 use crate::stepper::flow::Pace;
-use crate::stepper::run::{Resolution, Run, Watcher};
+use crate::stepper::run::Run;
 use crate::stepper::scene::{MAX_CELLS, MAX_CELLS_ALONG, Physics, Scene};
 use serde::Serialize;
 

@@ -8,7 +8,6 @@ pub use walls::WallData;
 
 use super::basis::SITES;
 use super::scene::Formula;
-use crate::error::Result;
 use crate::gpu::{Buffer, Gpu, Kernel, Program, wgsl};
 use crate::ops::{Batch, Job, Slots, Stored, Vector, singly};
 use glam::DVec2;
@@ -112,11 +111,11 @@ struct Refresh {
 }
 
 impl Refresh {
-    fn record(&self, program: &mut Program, time: &Kernel, buffer: &Vector) -> Result<()> {
+    fn record(&self, program: &mut Program, time: &Kernel, buffer: &Vector) {
         for (kernel, threads) in self.kernels.iter().filter(|it| it.1 > 0) {
-            program.list(kernel.clone().with(time.clone()), *threads)?;
+            program.list(kernel.clone().with(time.clone()), *threads);
         }
-        self.products.record(program, buffer, None)
+        self.products.record(program, buffer, None);
     }
 }
 

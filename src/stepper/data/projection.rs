@@ -86,8 +86,8 @@ impl Projection {
     }
 
     /// Records the projection at the time that a [`Clock`] tells.
-    pub fn record(&self, program: &mut Program, time: &Kernel) -> Result<()> {
-        self.refresh.record(program, time, &self.local)
+    pub fn record(&self, program: &mut Program, time: &Kernel) {
+        self.refresh.record(program, time, &self.local);
     }
 
     /// The slots of a formula on an element.

@@ -54,7 +54,7 @@ impl WallData {
     }
 
     /// Records the sampling at the time that a [`Clock`] tells.
-    pub fn record(&self, program: &mut Program, time: &Kernel) -> Result<()> {
-        self.refresh.record(program, time, &self.buffer)
+    pub fn record(&self, program: &mut Program, time: &Kernel) {
+        self.refresh.record(program, time, &self.buffer);
     }
 }

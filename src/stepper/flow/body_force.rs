@@ -111,8 +111,8 @@ impl BodyForce {
         Ok(Some(Self { projection, products, varies_in_time }))
     }
 
-    pub fn record(&self, program: &mut Program, time: &Kernel, loads: &Vector) -> Result<()> {
-        self.projection.record(program, time)?;
-        self.products.record(program, loads, Some(&self.projection.local))
+    pub fn record(&self, program: &mut Program, time: &Kernel, loads: &Vector) {
+        self.projection.record(program, time);
+        self.products.record(program, loads, Some(&self.projection.local));
     }
 }

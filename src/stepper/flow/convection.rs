@@ -61,18 +61,11 @@ impl Convection {
     }
 
     /// Records adding `scale` times the term, for the stream function that `reading` supplies.
-    pub fn add(
-        &self,
-        program: &mut Program,
-        scale: f64,
-        reading: &Kernel,
-        sums: &Sums,
-    ) -> Result<()> {
+    pub fn add(&self, program: &mut Program, scale: f64, reading: &Kernel, sums: &Sums) {
         for (kernel, threads) in self.kernels.iter().filter(|it| it.1 > 0) {
             let kernel = kernel.clone().with(reading.clone()).with(sums.writing());
-            program.list(kernel.set("scale", scale as f32), *threads)?;
+            program.list(kernel.set("scale", scale as f32), *threads);
         }
-        Ok(())
     }
 
     /// The most cells that the flow crossed in unit time, times a cell's unit, when it last ran.

@@ -114,12 +114,12 @@ impl Ledger {
     }
 
     /// Records booking a step, after its solve.
-    pub fn record(&self, program: &mut Program, walls: &WallData, solution: &Vector) -> Result<()> {
+    pub fn record(&self, program: &mut Program, walls: &WallData, solution: &Vector) {
         if self.products.is_empty() {
-            return Ok(());
+            return;
         }
-        self.products.record(program, &walls.buffer, Some(solution))?;
-        program.list(self.sum.clone(), self.reactions.0.len())
+        self.products.record(program, &walls.buffer, Some(solution));
+        program.list(self.sum.clone(), self.reactions.0.len());
     }
 
     /// Fetches the latest steps, and multiplies them by `scale`.

@@ -12,39 +12,30 @@ mod forces;
 mod forms;
 mod pace;
 pub mod pressure;
+mod stokes;
 
 pub use convection::Convection;
 pub use forces::Reactions;
 pub use pace::Pace;
+pub use stokes::stokes;
 
-use super::basis::{Coefficients, SITES, Square, rescale};
-use super::data::{Clock, WallData};
+use super::basis::rescale;
+use super::course::Stepper;
 use super::forms::Root;
-
-use super::run::{Frame, Stepper};
-use super::scene::Condition;
-use super::space::{FIRST_LOAD, Onto, Solver, Space};
-use crate::error::{Result, refuse};
-use crate::gpu::{Program, wgsl};
+use super::frames::Frame;
+use super::space::{Onto, Solver, Space};
+use crate::error::Result;
+use crate::gpu::Program;
 use crate::ops::Vector;
 use crate::progress::Progress;
-use body_force::BodyForce;
-use forces::{Accounts, LEDGER_ROWS, Ledger};
+use forces::{LEDGER_ROWS, Ledger};
 use rayon::prelude::*;
+use stokes::{Phase, Stokes};
 
 /// The new state's weight in the backward difference.
 const LEADING: f64 = 11.0 / 6.0;
 /// Each round of finding the first change leaves `1 - 1 / LEADING` of its error.
 const STARTING_ROUNDS: usize = 10;
-const SETTLING_ROUNDS: usize = 5;
-
-/// The `phase` of `shaders/stepper/advance.wgsl`.
-#[derive(Clone, Copy, PartialEq)]
-enum Phase {
-    Settling,
-    Starting,
-    Stepping,
-}
 
 /// A run of flow in progress.
 pub struct Flow<'a> {
@@ -69,76 +60,40 @@ impl<'a> Flow<'a> {
         time_step: f64,
         expected: f64,
     ) -> Result<Self> {
-        let Space { gpu, scene, mesh, .. } = *space;
-        let (unit, booked) = (mesh.unit(), forces::is_booked(scene));
-        let friction = viscosity * time_step / (unit * unit);
+        let (stokes, accounts) = Stokes::new(space, viscosity, time_step)?;
+        let ledger = Ledger::new(space, accounts, &stokes.roots, &stokes.walls, &stokes.clock)?;
+        stokes.settle()?;
+
+        let unit = space.mesh.unit();
         let (cutoff, speed_limit) = Pace { unit, viscosity }.cutoff_and_limit(time_step, expected);
         let inertias: Vec<Root> =
             space.cuts.par_iter().map(|cut| forms::inertia(cut, cutoff)).collect();
-        let (roots, accounts): (Vec<Root>, Vec<_>) =
-            space.cuts.par_iter().map(|cut| forms::stiffness(cut, friction, &booked)).unzip();
-        let (accounts, clock) = (Accounts::new(space, &accounts), Clock::new(gpu, time_step));
-        let walls = WallData::new(space, &Vec::from_iter(&roots), accounts.slots())?;
-        let ledger = Ledger::new(space, accounts, &roots, &walls, &clock)?;
         let inertia = space.operator(inertias.iter().map(Some), None)?;
-        let stiffness =
-            space.operator(roots.iter().map(Some), Some((&walls.buffer, &walls.places)))?;
         let convection = Convection::new(space, false);
-        let shares = Vec::from_iter((FIRST_LOAD as u32..).take(SITES * mesh.elements.len()));
-        let force = BodyForce::new(space, time_step, &shares, false)?;
-        let loads = space.loads().slots;
-        let [state, guess, guessed_rate] = [3, 1, 1].map(|fields| gpu.zeros(fields * mesh.sites));
-        let advance = wgsl!("stepper/advance")
-            .bind("state", &state)
-            .bind("guess", &guess)
-            .bind("guessed_rate", &guessed_rate)
-            .bind("clock", &clock.steps);
-
-        let record = |phase: Phase, solver: &Solver| -> Result<Program<'a>> {
-            let (mut program, settling) = (Program::new(gpu), phase == Phase::Settling);
-            let (time, sums) = (clock.at(if settling { 0.0 } else { 1.0 }), &solver.sums);
-            if settling || walls.varies_in_time {
-                walls.record(&mut program, &time)?;
-            }
-            if let Some(force) = force.as_ref().filter(|force| settling || force.varies_in_time) {
-                force.record(&mut program, &time, &loads)?;
-            }
-            let onto = if force.is_some() { Onto::Loads(&loads) } else { Onto::Nothing };
-            stiffness.apply(&mut program, -friction, space.reading(&guess), onto, sums)?;
-            if !settling {
-                inertia.apply(
-                    &mut program,
-                    -1.0,
-                    space.reading(&guessed_rate),
-                    Onto::Sums,
-                    sums,
-                )?;
-                convection.add(&mut program, -time_step / unit, &space.reading(&guess), sums)?;
-            }
-            solver.dissection.solve(&mut program)?;
+        let Solver { dissection, sums } =
+            stokes.factor(|shape| LEADING * inertias[shape].matrix())?;
+        let [start, step] = [Phase::Starting, Phase::Stepping].map(|phase| {
+            let mut program = Program::new(space.gpu);
+            stokes.record_residual(&mut program, phase, &sums);
+            inertia.apply(
+                &mut program,
+                -1.0,
+                space.reading(&stokes.guessed_rate),
+                Onto::Sums,
+                &sums,
+            );
+            convection.add(&mut program, -time_step / unit, &space.reading(&stokes.guess), &sums);
+            dissection.solve(&mut program);
             if phase == Phase::Stepping {
-                ledger.record(&mut program, &walls, &sums.slots)?;
+                ledger.record(&mut program, &stokes.walls, &sums.slots);
             }
-            program.list(
-                advance.clone().bind("solution", &sums.slots).set("phase", phase as usize),
-                mesh.sites,
-            )?;
-            Ok(program)
-        };
-        let factor = |inertia: &(dyn Fn(usize) -> Square + Sync)| {
-            space.factor(|it| inertia(it) + friction * roots[it].matrix(), true)
-        };
-        // A little inertia keeps the matrix definite where every boundary lets the fluid slide.
-        let little = 0.1 * friction * (unit / scene.size.max_element()).powi(2);
-        let stokes = factor(&|shape| little * space.cuts[shape].gradient())?;
-        settle(space, &record(Phase::Settling, &stokes)?, &stokes)?;
-        drop(stokes);
-        let solver = factor(&|shape| LEADING * inertias[shape].matrix())?;
-        let (start, step) = (record(Phase::Starting, &solver)?, record(Phase::Stepping, &solver)?);
+            stokes.record_advance(&mut program, phase, &sums);
+            program
+        });
         let mut flow = Self {
             space,
             step,
-            state,
+            state: stokes.state,
             convection,
             ledger,
             viscosity,
@@ -163,33 +118,6 @@ impl<'a> Flow<'a> {
     pub fn into_reactions(self) -> Reactions {
         self.ledger.reactions
     }
-}
-
-/// The stream function that a run starts from.
-pub fn stokes(space: &Space, viscosity: f64) -> Result<Coefficients> {
-    let time_step = space.mesh.unit().powi(2) / viscosity / 100.0;
-    Ok(Flow::new(space, viscosity, time_step, 0.0)?.frame()?.remove(0))
-}
-
-/// Repeats a round of refinement until the field has stopped changing.
-fn settle(space: &Space, round: &Program, solver: &Solver) -> Result<()> {
-    let mut changes = Vec::new();
-    for _ in 0..SETTLING_ROUNDS {
-        round.run()?;
-        let change = space.gpu.download_first(&solver.dissection.slots, space.mesh.sites)?;
-        changes.push(change.iter().map(|site| f64::from(site[0]).powi(2)).sum::<f64>().sqrt());
-        if changes[changes.len() - 1] <= 1e-5 * changes[0] {
-            break;
-        }
-    }
-    let driven_freely = space.scene.conditions.iter().all(|it| !matches!(it, Condition::Given(_)));
-    if driven_freely && changes[changes.len() - 1] > 0.1 * changes[0] {
-        refuse!(
-            "source.force: no wall holds the fluid back, so there is no Stokes flow to start from; add one"
-        );
-    }
-
-    Ok(())
 }
 
 impl Stepper for Flow<'_> {

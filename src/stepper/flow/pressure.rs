@@ -11,8 +11,8 @@ use crate::ops::{Batch, Job, OTHER, Stored};
 use crate::stepper::basis::{self, Coefficients, Row, SITES, Square};
 use crate::stepper::data::Clock;
 use crate::stepper::forms::Cut;
+use crate::stepper::frames::Frame;
 use crate::stepper::mesh::{EXACT_POINTS, Element};
-use crate::stepper::run::Frame;
 use crate::stepper::space::Space;
 use glam::DVec2;
 use nalgebra::DMatrix;
@@ -55,13 +55,13 @@ pub fn solve<'p>(
         &mut program,
         &sums.slots,
         Some(&fields),
-    )?;
-    Convection::new(space, true).add(&mut program, -1.0, &space.reading(&fields), sums)?;
+    );
+    Convection::new(space, true).add(&mut program, -1.0, &space.reading(&fields), sums);
     if let Some(force) = BodyForce::new(space, mesh.unit(), shares, true)? {
-        force.record(&mut program, &clock.at(0.0), &sums.slots)?;
+        force.record(&mut program, &clock.at(0.0), &sums.slots);
     }
     let mut solving = Program::new(gpu);
-    solver.dissection.solve(&mut solving)?;
+    solver.dissection.solve(&mut solving);
 
     let gauges: Vec<_> =
         space.cuts.iter().map(|cut| Gauge::both(cut, viscosity / mesh.unit())).collect();

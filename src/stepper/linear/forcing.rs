@@ -74,30 +74,26 @@ impl Forcing {
     }
 
     /// Records all of it at `first`, and later what changes with time.
-    pub fn record(&self, program: &mut Program, time: &Kernel, first: bool) -> Result<()> {
+    pub fn record(&self, program: &mut Program, time: &Kernel, first: bool) {
         let mut stale = first;
         if first || self.walls.varies_in_time {
-            self.walls.record(program, time)?;
+            self.walls.record(program, time);
             stale |= !self.inflow.is_empty();
         }
         if let Some(Source { projection, reading, mass, scale, varies_in_time, signal }) =
             &self.source
         {
             if first || *varies_in_time {
-                projection.record(program, time)?;
+                projection.record(program, time);
                 stale = true;
             }
             if stale {
-                mass.apply(program, *scale, reading.clone(), Onto::Nothing, &self.loads)?;
+                mass.apply(program, *scale, reading.clone(), Onto::Nothing, &self.loads);
             }
-            signal
-                .iter()
-                .try_for_each(|signal| program.list(signal.clone().with(time.clone()), 1))?;
+            signal.iter().for_each(|signal| program.list(signal.clone().with(time.clone()), 1));
         }
         if stale {
-            self.inflow.record(program, &self.loads.slots, Some(&self.walls.buffer))
-        } else {
-            Ok(())
+            self.inflow.record(program, &self.loads.slots, Some(&self.walls.buffer));
         }
     }
 }

@@ -4,7 +4,7 @@ use crate::error::Result;
 use crate::gpu::Program;
 use crate::stepper::data::{Clock, Projection};
 use crate::stepper::forms::Root;
-use crate::stepper::run::Frame;
+use crate::stepper::frames::Frame;
 use crate::stepper::scene::Formula;
 use crate::stepper::space::{Onto, Operator, Space};
 
@@ -18,14 +18,14 @@ pub fn project(space: &Space, roots: &[Root], mass: &Operator, clock: &Clock) ->
     let solver = space.factor(|shape| roots[shape].matrix(), false)?;
     let (projection, sums) = (Projection::new(space, formulas, true)?, &solver.sums);
     let mut program = Program::new(gpu);
-    projection.record(&mut program, &clock.at(0.0))?;
+    projection.record(&mut program, &clock.at(0.0));
     for (part, field) in fields.iter_mut().enumerate().filter(|it| !formulas[it.0].is_zero()) {
         // The second round removes the first one's rounding.
         for _ in 0..2 {
             let (wanted, so_far) = (projection.reading(space, part), gpu.upload(field));
-            mass.apply(&mut program, 1.0, wanted, Onto::Nothing, sums)?;
-            mass.apply(&mut program, -1.0, space.reading(&so_far), Onto::Sums, sums)?;
-            solver.dissection.solve(&mut program)?;
+            mass.apply(&mut program, 1.0, wanted, Onto::Nothing, sums);
+            mass.apply(&mut program, -1.0, space.reading(&so_far), Onto::Sums, sums);
+            solver.dissection.solve(&mut program);
             std::mem::replace(&mut program, Program::new(gpu)).run()?;
             let change = gpu.download_first(&sums.slots, sites)?;
             let pairs = field.as_flattened_mut().iter_mut().zip(change.as_flattened());

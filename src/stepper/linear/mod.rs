@@ -10,9 +10,10 @@ mod initial;
 pub mod tableau;
 
 use super::basis::{Square, rescale};
+use super::course::Stepper;
 use super::data::Clock;
 use super::forms::{Cut, Root};
-use super::run::{Frame, Stepper};
+use super::frames::Frame;
 use super::scene::Physics;
 use super::space::{Onto, Space};
 use crate::error::Result;
@@ -78,17 +79,17 @@ impl<'a> Linear<'a> {
             operators.push((operator, field, if field == u { forcing.onto() } else { Onto::Sums }));
         }
         let (mut start, mut step) = (Program::new(gpu), Program::new(gpu));
-        forcing.record(&mut start, &clock.at(0.0), true)?;
+        forcing.record(&mut start, &clock.at(0.0), true);
         start.run()?;
         for stage in 0..STAGES {
-            forcing.record(&mut step, &clock.at(tableau::fraction(stage)), false)?;
+            forcing.record(&mut step, &clock.at(tableau::fraction(stage)), false);
             for (operator, field, onto) in &operators {
                 let reading = space.reading(&predicted).set("first_site", field * mesh.sites);
-                operator.apply(&mut step, -terms[*field].scale, reading, *onto, &solver.sums)?;
+                operator.apply(&mut step, -terms[*field].scale, reading, *onto, &solver.sums);
             }
-            solver.dissection.solve(&mut step)?;
+            solver.dissection.solve(&mut step);
             let weights = gpu.upload(&tableau::weights(stage));
-            step.list(end_stage.clone().bind("weights", &weights).set("stage", stage), mesh.sites)?;
+            step.list(end_stage.clone().bind("weights", &weights).set("stage", stage), mesh.sites);
         }
         Ok(Self { step, chain, sites: mesh.sites, u, time_step })
     }

@@ -4,7 +4,7 @@ use super::layers::{FEATURES, Layers, NODE};
 use super::spline::Spline;
 use crate::error::Result;
 use crate::gpu::{Buffer, Gpu, Kernel, Program, wgsl};
-use crate::ops::{Resampling, Sheet, Vector};
+use crate::ops::{Filter, Sheet, Vector};
 
 /// The direct path's gain. Jacobi's sweeps converge below about 0.6.
 const DIRECT: f32 = 0.4;
@@ -55,8 +55,8 @@ pub struct Level {
     pub shares: Vector,
     /// What the layers give.
     output: Vector,
-    /// For waves and heat, with room for what it reads or writes.
-    whitening: Option<(Resampling, Vector)>,
+    /// For waves and heat, whose one level has no coarser change to take into account.
+    whitening: Option<Filter>,
 }
 
 impl Level {
@@ -66,7 +66,7 @@ impl Level {
         layers: &Layers,
         cells: [usize; 2],
         count: usize,
-    ) -> Self {
+    ) -> Result<Self> {
         let nodes = Sheet { size: cells.map(|it| it + 1), count };
         let points = Sheet { size: cells.map(|it| 2 * it), count };
         let part = wgsl!("neural/level")
@@ -76,7 +76,8 @@ impl Level {
             .set("cells_x", cells[0])
             .set("cells_y", cells[1]);
         let zeros = |channels| nodes.zeros(gpu, channels);
-        Self {
+        let whitening = || Filter::new(gpu, nodes, &cells.map(|it| spline.whitening(it)));
+        Ok(Self {
             cells,
             nodes,
             points,
@@ -93,10 +94,8 @@ impl Level {
             ungated: layers.fields.map(|layer| zeros(layer.outputs)),
             shares: zeros(36),
             output: zeros(NODE),
-            whitening: (spline.order == 0).then(|| {
-                (Resampling::new(gpu, count, &cells.map(|it| spline.whitening(it))), zeros(NODE))
-            }),
-        }
+            whitening: (spline.order == 0).then(whitening).transpose()?,
+        })
     }
 
     pub fn cell_count(&self) -> usize {
@@ -132,58 +131,41 @@ impl Level {
     }
 
     /// Records the cells' shares of the energy's slope: for a change, or for a field under `loads`.
-    pub fn share(
-        &self,
-        program: &mut Program,
-        field: &Vector,
-        loads: Option<&Vector>,
-    ) -> Result<()> {
+    pub fn share(&self, program: &mut Program, field: &Vector, loads: Option<&Vector>) {
         let kernel = wgsl!("neural/operator")
             .with(self.gathering(field))
             .constant("LOADS", loads.is_some())
             .bind("pointwise", loads.unwrap_or(&self.occupancy))
             .bind("local", &self.shares);
-        program.list(kernel, self.cell_count())
+        program.list(kernel, self.cell_count());
     }
 
     /// Records a remainder into `result`.
-    pub fn remainder(&self, program: &mut Program, of: Remainder, result: &Vector) -> Result<()> {
-        self.combine(program, of, [false; 2], result)
+    pub fn remainder(&self, program: &mut Program, of: Remainder, result: &Vector) {
+        self.combine(program, of, [false; 2], result);
     }
 
     /// Records copying a tensor into `result`, or adding it.
-    pub fn copy(
-        &self,
-        program: &mut Program,
-        from: &Vector,
-        adds: bool,
-        result: &Vector,
-    ) -> Result<()> {
-        self.combine(program, Remainder::Whole(from), [false, adds], result)
+    pub fn copy(&self, program: &mut Program, from: &Vector, adds: bool, result: &Vector) {
+        self.combine(program, Remainder::Whole(from), [false, adds], result);
     }
 
     /// Records a remainder in the terms that the layers read: scaled, and then whitened.
-    pub fn lift(&self, program: &mut Program, of: Remainder, result: &Vector) -> Result<()> {
-        let Some((whitening, scaled)) = &self.whitening else {
-            return self.combine(program, of, [true, false], result);
-        };
-        self.combine(program, of, [true, false], scaled)?;
-        whitening.record(program, scaled, result)
+    pub fn lift(&self, program: &mut Program, of: Remainder, result: &Vector) {
+        match (&self.whitening, of) {
+            (Some(filter), Remainder::Whole(whole)) => {
+                filter.after_scaling(program, [whole, &self.scale, result]);
+            }
+            (_, of) => self.combine(program, of, [true, false], result),
+        }
     }
 
     /// The adjoint of that, from what the layers give to coefficients. It may add them to `result`.
-    pub fn lower(
-        &self,
-        program: &mut Program,
-        given: &Vector,
-        adds: bool,
-        result: &Vector,
-    ) -> Result<()> {
-        let whitened = match &self.whitening {
-            Some((whitening, room)) => whitening.record(program, given, room).map(|()| room)?,
-            None => given,
-        };
-        self.combine(program, Remainder::Whole(whitened), [true, adds], result)
+    pub fn lower(&self, program: &mut Program, given: &Vector, adds: bool, result: &Vector) {
+        match &self.whitening {
+            Some(filter) => filter.before_scaling(program, [given, &self.scale, result]),
+            None => self.combine(program, Remainder::Whole(given), [true, adds], result),
+        }
     }
 
     fn combine(
@@ -192,7 +174,7 @@ impl Level {
         of: Remainder,
         [scaled, adds]: [bool; 2],
         result: &Vector,
-    ) -> Result<()> {
+    ) {
         let (whole, has_shares) = match of {
             Remainder::Whole(whole) => (Some(whole), false),
             Remainder::LessShares(whole) => (Some(whole), true),
@@ -206,41 +188,40 @@ impl Level {
             .constant("ADDS", adds)
             .bind("whole", whole.unwrap_or(&self.scale))
             .bind("remainder", result);
-        program.list(kernel, self.nodes.places())
+        program.list(kernel, self.nodes.places());
     }
 
     /// Records what the gates see, from the occupancy and the problems.
-    pub fn survey(&self, program: &mut Program) -> Result<()> {
+    pub fn survey(&self, program: &mut Program) {
         let kernel = wgsl!("neural/features")
             .with(self.part.clone())
             .bind("problems", &self.problems)
             .bind("occupancy", &self.occupancy)
             .bind("features", &self.features)
             .bind("scale", &self.scale);
-        program.list(kernel, self.nodes.places())
+        program.list(kernel, self.nodes.places());
     }
 
     /// Records the gates.
-    pub fn gate(&self, program: &mut Program, network: &Network) -> Result<()> {
+    pub fn gate(&self, program: &mut Program, network: &Network) {
         let tensors = [&self.features, &self.rectified, &self.gates];
         for (index, layer) in network.layers.gates.iter().enumerate() {
             let ending = wgsl!("neural/endings/gates")
                 .constant("RECTIFIED", index == 0)
                 .bind("features", &self.features)
                 .bind("output", tensors[index + 1]);
-            layer.forward(program, &network.weights, (self.nodes, tensors[index]), ending)?;
+            layer.forward(program, &network.weights, (self.nodes, tensors[index]), ending);
         }
-        Ok(())
     }
 
     /// Records the three layers. They add to the change if a coarser level has begun it.
-    pub fn smooth(&self, program: &mut Program, network: &Network, begun: bool) -> Result<()> {
+    pub fn smooth(&self, program: &mut Program, network: &Network, begun: bool) {
         let (Network { layers, weights }, mut left) = (network, Remainder::Whole(&self.residual));
         if begun {
-            self.share(program, &self.change, None)?;
+            self.share(program, &self.change, None);
             left = Remainder::LessShares(&self.residual);
         }
-        self.lift(program, left, &self.inputs[0])?;
+        self.lift(program, left, &self.inputs[0]);
         for (index, layer) in layers.fields.iter().enumerate() {
             let ending = match self.inputs.get(index + 1) {
                 Some(next) => wgsl!("neural/endings/hidden")
@@ -251,8 +232,8 @@ impl Level {
                     .bind("output", &self.output),
             };
             let ending = self.gated(layers)(ending).bind("ungated", &self.ungated[index]);
-            layer.forward(program, weights, (self.nodes, &self.inputs[index]), ending)?;
+            layer.forward(program, weights, (self.nodes, &self.inputs[index]), ending);
         }
-        self.lower(program, &self.output, begun, &self.change)
+        self.lower(program, &self.output, begun, &self.change);
     }
 }

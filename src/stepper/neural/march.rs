@@ -50,7 +50,7 @@ impl<'a> March<'a> {
         bodies: Bodies,
     ) -> Result<Self> {
         let (order, slots) = (spline.order, like.scheme.slots());
-        let unet = UNet::new(gpu, network, spline, like.cells, count);
+        let unet = UNet::new(gpu, network, spline, like.cells, count)?;
         let Level { nodes, points, .. } = *unet.finest();
         let at_points = |parts: usize| points.zeros(gpu, 16 * parts);
         let mut march = Self {
@@ -73,7 +73,7 @@ impl<'a> March<'a> {
             slots,
         };
         let mix = march.mixer();
-        march.closing.list(mix, nodes.places())?;
+        march.closing.list(mix, nodes.places());
         Ok(march)
     }
 
@@ -125,16 +125,17 @@ impl<'a> March<'a> {
             return Ok(());
         };
         self.set_mixings(closings);
-        self.closing.run()
+        self.closing.start()
     }
 
     /// Records the occupancy, what the solids are given, and the source. `data` defines `datum`.
-    pub fn surround(&self, program: &mut Program, data: &Kernel) -> Result<()> {
+    pub fn surround(&self, program: &mut Program, data: &Kernel) {
         let level = self.unet.finest();
         let kernel = wgsl!("neural/surroundings")
             .with(level.part.clone())
             .with(data.clone())
             .constant("RAMP", RAMP as f32)
+            .constant("HAS_BODIES", self.poses.length() > 0)
             .bind("moments", &self.moments)
             .bind("survey", &self.survey)
             .bind("bodies", &self.poses)
@@ -142,7 +143,7 @@ impl<'a> March<'a> {
             .bind("occupancy", &level.occupancy)
             .bind("given", &self.given)
             .bind("source", &self.source);
-        program.list(kernel, 16 * level.cell_count())
+        program.list(kernel, 16 * level.cell_count());
     }
 
     /// The part that reads the fields, and the solids at the points.
@@ -153,23 +154,23 @@ impl<'a> March<'a> {
     }
 
     /// Records a stage's guess, and its residual.
-    pub fn guess(&self, program: &mut Program) -> Result<()> {
+    pub fn guess(&self, program: &mut Program) {
         let level = self.unet.finest();
-        program.list(self.mixer(), level.nodes.places())?;
+        program.list(self.mixer(), level.nodes.places());
         let loads = wgsl!("neural/loads")
             .with(wgsl!("neural/upstream"))
             .with(self.reading())
             .constant("PULL", PULL);
-        program.list(loads.bind("source", &self.source), level.cell_count())?;
-        level.share(program, &self.state, Some(&self.loads))?;
-        level.remainder(program, Remainder::MinusShares, &level.residual)
+        program.list(loads.bind("source", &self.source), level.cell_count());
+        level.share(program, &self.state, Some(&self.loads));
+        level.remainder(program, Remainder::MinusShares, &level.residual);
     }
 
     /// Records one pass of the network.
-    pub fn pass(&self, program: &mut Program, is_first: bool) -> Result<()> {
+    pub fn pass(&self, program: &mut Program, is_first: bool) {
         let level = self.unet.finest();
-        self.unet.forward(program)?;
-        level.share(program, &level.change, None)?;
+        self.unet.forward(program);
+        level.share(program, &level.change, None);
         let commit = wgsl!("neural/commit")
             .with(level.assembling())
             .bind("change", &level.change)
@@ -178,7 +179,7 @@ impl<'a> March<'a> {
             .bind("residual", &level.residual)
             .bind("tallies", &self.tallies)
             .set("is_first", usize::from(is_first));
-        program.list(commit, level.nodes.places())
+        program.list(commit, level.nodes.places());
     }
 
     /// The blocks of the first few fields: a sheet of them for each.

@@ -86,15 +86,15 @@ pub struct Stages<'a> {
 
 impl<'a> Stages<'a> {
     /// `guess` has recorded all that comes before the passes.
-    pub fn new(march: &March<'a>, guess: Program<'a>, passes: usize, pace: Pace) -> Result<Self> {
+    pub fn new(march: &March<'a>, guess: Program<'a>, passes: usize, pace: Pace) -> Self {
         let (mut planned, mut pass) = (guess, Program::new(march.gpu));
-        (0..passes).try_for_each(|index| march.pass(&mut planned, index == 0))?;
-        march.pass(&mut pass, false)?;
-        Ok(Self { planned, pass, pace, diverged: false })
+        (0..passes).for_each(|index| march.pass(&mut planned, index == 0));
+        march.pass(&mut pass, false);
+        Self { planned, pass, pace, diverged: false }
     }
 
     pub fn run(&mut self, march: &March) -> Result<()> {
-        self.planned.run()?;
+        self.planned.start()?;
         for spare in 0.. {
             let tallies = march.gpu.download(&march.tallies)?;
             let (last, first) = tallies.split_at(tallies.len() / 2);
@@ -105,7 +105,7 @@ impl<'a> Stages<'a> {
             march.gpu.write(&march.gain, &[self.pace.gain]);
             self.diverged |= matches!(verdict, Verdict::Diverged);
             let Verdict::Again = verdict else { break };
-            self.pass.run()?;
+            self.pass.start()?;
         }
         Ok(())
     }

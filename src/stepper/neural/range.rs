@@ -6,8 +6,8 @@ use super::sides::held;
 use super::survey::Survey;
 use crate::error::{Error, Result, refuse};
 use crate::stepper::control::{self, MAX_FRAME_BYTES};
+use crate::stepper::course::Resolution;
 use crate::stepper::geometry::SIDES;
-use crate::stepper::run::Resolution;
 use crate::stepper::scene::{Condition, Physics, Scene, boundary_name};
 
 /// The cells that flow may cross in a step: as planned, and at the very most.

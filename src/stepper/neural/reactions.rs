@@ -25,21 +25,19 @@ pub struct Reactions<'a> {
 }
 
 impl<'a> Reactions<'a> {
-    pub fn new(march: &March<'a>, domain: &Domain) -> Result<Self> {
+    pub fn new(march: &March<'a>, domain: &Domain) -> Self {
         let cells = march.unet.finest().cell_count();
         let (quarters, mut measuring) = (march.gpu.zeros(4 * cells), Program::new(march.gpu));
-        measuring.list(
-            wgsl!("neural/forces").with(march.reading()).bind("quarters", &quarters),
-            cells,
-        )?;
+        measuring
+            .list(wgsl!("neural/forces").with(march.reading()).bind("quarters", &quarters), cells);
         let forces = vec![Vec::new(); domain.scene.conditions.len() - SIDES];
-        Ok(Self { measuring, quarters, forces, speed: 0.0, pushes: Vec::new() })
+        Self { measuring, quarters, forces, speed: 0.0, pushes: Vec::new() }
     }
 
     /// Takes the last step's.
     pub fn collect(&mut self, march: &March, domain: &Domain) -> Result<()> {
         let (mut sums, unit) = (vec![DVec2::ZERO; self.forces.len()], domain.unit());
-        self.measuring.run()?;
+        self.measuring.start()?;
         for quarter in march.gpu.download(&self.quarters)? {
             let [x, y, boundary, speed] = quarter.map(f64::from);
             self.speed = self.speed.max(speed / domain.scheme.given_weight);

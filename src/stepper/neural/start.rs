@@ -23,7 +23,7 @@ pub fn values(gpu: &Gpu, scene: &Scene, cells: [usize; 2]) -> Result<Vec<DVec2>>
     let open: Vec<DVec2> = if let Physics::Flow { viscosity, .. } = scene.physics {
         let mesh = Mesh::new(scene, cells)?;
         let stream = flow::stokes(&Space::new(gpu, scene, &mesh), viscosity)?;
-        let jets = Sampler::new(gpu, &mesh, &points)?.jets(&stream)?;
+        let jets = Sampler::new(gpu, &mesh, &points).jets(&stream)?;
         jets.iter().map(|jet| DVec2::new(jet[2].into(), (-jet[1]).into())).collect()
     } else {
         points.par_iter().map(|&point| Formula::parts_at(&scene.initial, point, 0.0)).collect()

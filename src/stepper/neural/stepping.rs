@@ -14,10 +14,11 @@ use crate::error::Result;
 use crate::gpu::{Gpu, Kernel, Program, wgsl};
 use crate::progress::Progress;
 use crate::stepper::basis::{Coefficients, Row};
+use crate::stepper::course::Stepper;
 use crate::stepper::data::Formulas;
+use crate::stepper::frames::Frame;
 use crate::stepper::geometry::SIDES;
 use crate::stepper::mesh::Mesh;
-use crate::stepper::run::{Frame, Stepper};
 use crate::stepper::scene::{Condition, Formula, Physics, Scene};
 use glam::DVec2;
 
@@ -58,25 +59,26 @@ impl<'a> Stepping<'a> {
             March::new(gpu, (&network, &spline), &domain, 1, Bodies::new(scene, domain.unit())?)?;
         let (data, data_vary) = data(gpu, scene);
         let survey = |program: &mut Program| {
-            march.surround(program, &data)?;
-            march.unet.survey(program).and_then(|()| march.unet.gate(program))
+            march.surround(program, &data);
+            march.unet.survey(program);
+            march.unet.gate(program);
         };
         let (mut surveying, mut stage) = (Program::new(gpu), Program::new(gpu));
-        survey(&mut surveying)?;
+        survey(&mut surveying);
         if !scene.movers.is_empty() {
-            survey(&mut stage)?;
+            survey(&mut stage);
         } else if data_vary {
-            march.surround(&mut stage, &data)?;
+            march.surround(&mut stage, &data);
         }
-        march.guess(&mut stage)?;
+        march.guess(&mut stage);
         let is_flow = scene.physics.is_flow();
         let stages = Stages::new(
             &march,
             stage,
             weights.card.passes,
             Pace::new(is_flow, !scene.movers.is_empty()),
-        )?;
-        let reactions = is_flow.then(|| Reactions::new(&march, &domain)).transpose()?;
+        );
+        let reactions = is_flow.then(|| Reactions::new(&march, &domain));
         let sides_vary = domain.sides.vary_in_time(scene);
         let mut stepping =
             Self { mesh, domain, march, surveying, stages, steps: 0, sides_vary, reactions };
@@ -106,7 +108,8 @@ impl<'a> Stepping<'a> {
         march.set_fields(&[vec![[0.0; 16]; march.unet.finest().nodes.positions()]]);
         march.set_mixings([domain.scheme.unmixed()]);
         let mut guess = Program::new(march.gpu);
-        march.guess(&mut guess).and_then(|()| guess.run())?;
+        march.guess(&mut guess);
+        guess.run()?;
         self.stages.pass.repeat(STARTING_PASSES, Progress::SILENT)?;
         Ok(march.fields(1)?.remove(0))
     }

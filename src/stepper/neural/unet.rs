@@ -35,7 +35,7 @@ impl UNet {
         spline: &Spline,
         cells: [usize; 2],
         count: usize,
-    ) -> Self {
+    ) -> Result<Self> {
         let sizes: Vec<[usize; 2]> =
             std::iter::successors(Some(cells), |&it| coarser(it).filter(|_| spline.order > 0))
                 .collect();
@@ -52,14 +52,14 @@ impl UNet {
                 ),
             }
         };
-        Self {
+        Ok(Self {
             network: network.clone(),
             levels: sizes
                 .iter()
                 .map(|&it| Level::new(gpu, spline, &network.layers, it, count))
-                .collect(),
+                .collect::<Result<_>>()?,
             links: sizes.array_windows().map(link).collect(),
-        }
+        })
     }
 
     pub fn finest(&self) -> &Level {
@@ -80,30 +80,29 @@ impl UNet {
     }
 
     /// Records what the gates see, from the finest occupancy.
-    pub fn survey(&self, program: &mut Program) -> Result<()> {
+    pub fn survey(&self, program: &mut Program) {
         for (link, [fine, coarse]) in self.links.iter().zip(self.levels.array_windows()) {
-            link.occupancy.record(program, &fine.occupancy, &coarse.occupancy)?;
+            link.occupancy.record(program, &fine.occupancy, &coarse.occupancy);
         }
-        self.levels.iter().try_for_each(|level| level.survey(program))
+        self.levels.iter().for_each(|level| level.survey(program));
     }
 
     /// Records the gates.
-    pub fn gate(&self, program: &mut Program) -> Result<()> {
-        self.levels.iter().try_for_each(|level| level.gate(program, &self.network))
+    pub fn gate(&self, program: &mut Program) {
+        self.levels.iter().for_each(|level| level.gate(program, &self.network));
     }
 
     /// Records the finest level's change, from its residual.
-    pub fn forward(&self, program: &mut Program) -> Result<()> {
+    pub fn forward(&self, program: &mut Program) {
         for (link, [fine, coarse]) in self.links.iter().zip(self.levels.array_windows()) {
-            link.pooling.record(program, &fine.residual, &coarse.residual)?;
+            link.pooling.record(program, &fine.residual, &coarse.residual);
         }
         for (index, level) in self.levels.iter().enumerate().rev() {
             if let Some(link) = self.links.get(index) {
-                link.upsampling.record(program, &self.levels[index + 1].change, &level.change)?;
+                link.upsampling.record(program, &self.levels[index + 1].change, &level.change);
             }
-            level.smooth(program, &self.network, index < self.links.len())?;
+            level.smooth(program, &self.network, index < self.links.len());
         }
-        Ok(())
     }
 }
 

@@ -37,8 +37,8 @@ pub struct NetworkCard {
 /// A trained network for one equation.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Weights {
-    pub(super) card: NetworkCard,
-    pub(super) parameters: Vec<f32>,
+    pub(crate) card: NetworkCard,
+    pub(crate) parameters: Vec<f32>,
 }
 
 impl Weights {
@@ -75,11 +75,11 @@ impl Weights {
         &self.card
     }
 
-    pub(super) fn layers(&self) -> Layers {
+    pub(crate) fn layers(&self) -> Layers {
         Layers::new(self.card.width)
     }
 
-    pub(super) fn store(&self) -> Result<Archive> {
+    pub(crate) fn store(&self) -> Result<Archive> {
         let mut archive = Archive::default();
         let card =
             serde_json::to_string(&self.card).map_err(|it| Error::Internal(it.to_string()))?;
@@ -94,7 +94,7 @@ impl Weights {
         Ok(archive)
     }
 
-    pub(super) fn restore(archive: &mut Archive) -> Result<Self> {
+    pub(crate) fn restore(archive: &mut Archive) -> Result<Self> {
         let text = archive.metadata.get(DESCRIPTION).map_or("", String::as_str);
         let card: NetworkCard = match serde_json::from_str(text) {
             Ok(card) => card,
@@ -111,7 +111,7 @@ impl Weights {
     }
 }
 
-pub(super) fn check_shape(width: usize, passes: usize) -> Result<()> {
+pub(crate) fn check_shape(width: usize, passes: usize) -> Result<()> {
     if !width.is_multiple_of(4) || !(4..=MAX_WIDTH).contains(&width) {
         refuse!("the width is {width}; it must be a multiple of 4, up to {MAX_WIDTH}");
     } else if !(1..=MAX_PASSES).contains(&passes) {

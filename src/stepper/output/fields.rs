@@ -47,11 +47,13 @@ pub(super) fn write_axes(grid: &Grid, times: Vec<f64>, folder: &Path) -> Result<
 pub(super) fn write(gpu: &Gpu, frames: Frames, folder: &Path) -> Result<()> {
     let (grid, count) = (grid(frames.scene, frames.mesh.cells)?, frames.times().len());
     let probe = on_grid(gpu, frames, &grid)?;
-    for name in frames.quantities() {
-        let shape = [count, grid.axes()[1].nodes, grid.axes()[0].nodes];
-        let parts = (0..count).map(|frame| probe.read(frame, name));
-        formats::write_array(&folder.join(name).with_extension("npy"), &shape, parts)?;
-    }
+    let (names, shape) = (frames.quantities(), [count, grid.axes()[1].nodes, grid.axes()[0].nodes]);
+    let paths = Vec::from_iter(names.iter().map(|name| folder.join(name).with_extension("npy")));
+    formats::write_arrays(
+        &paths,
+        &shape,
+        &mut (0..count).map(|frame| probe.read_all(frame, &names)),
+    )?;
     write_axes(&grid, frames.times(), folder)?;
     if frames.scene.vti { write_vti(&probe, frames, &grid, &folder.join("vti")) } else { Ok(()) }
 }

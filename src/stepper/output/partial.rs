@@ -5,7 +5,7 @@ use super::is_frame_file;
 use crate::error::Result;
 use crate::formats;
 use crate::gpu::Gpu;
-use crate::stepper::run::Stage;
+use crate::stepper::course::Stage;
 use std::cell::Cell;
 use std::path::Path;
 use std::time::{Duration, Instant};

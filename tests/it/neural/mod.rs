@@ -55,7 +55,7 @@ pub fn exercise() {
         let [input, output] = [(); 2].map(|()| sheet.zeros(gpu, 4));
         let ending = Convolution::storing(&output);
         support::run(gpu, |it| {
-            layer.forward(it, &gpu.zeros(layer.length()), (sheet, &input), ending)
+            layer.forward(it, &gpu.zeros(layer.length()), (sheet, &input), ending);
         });
     }
 }

@@ -5,7 +5,7 @@ use crate::simulate::{last, lattice, once};
 use crate::support::*;
 use std::f64::consts::PI;
 use vekua::bench::multiwavelet::{networks, pinn::Pinn, shifted, true_error};
-use vekua::stepper::neural::trial::{self, Trial};
+use vekua::stepper::train::trial::{self, Trial};
 use vekua::{Pde, Weights};
 
 #[test]

@@ -1,7 +1,6 @@
 //! The two losses, as slopes in a pass's change.
 
 use super::options::Loss;
-use crate::error::Result;
 use crate::gpu::{Buffer, Gpu, Program, wgsl};
 use crate::math::legendre::lagrange;
 use crate::ops::Vector;
@@ -59,23 +58,17 @@ impl Objective {
     }
 
     /// Records the slopes for the pass that was recorded last.
-    pub fn record(
-        &self,
-        program: &mut Program,
-        march: &March,
-        pass: usize,
-        slopes: &Vector,
-    ) -> Result<()> {
+    pub fn record(&self, program: &mut Program, march: &March, pass: usize, slopes: &Vector) {
         let level = march.unet.finest();
         let part = level.part.clone().set("first_total", pass * level.nodes.count);
         let add_up = |program: &mut Program, tallies: &Vector, totals: &Vector| {
             let kernel = wgsl!("neural/totals").with(part.clone()).bind("tallies", tallies);
-            program.list(kernel.bind("totals", totals), level.nodes.count)
+            program.list(kernel.bind("totals", totals), level.nodes.count);
         };
-        add_up(program, &march.tallies, &self.totals)?;
+        add_up(program, &march.tallies, &self.totals);
         let (mut descent, mut sizes) = (&level.residual, &self.totals);
         if let Some(paper) = &self.paper {
-            level.copy(program, &level.change, pass > 0, &paper.moved)?;
+            level.copy(program, &level.change, pass > 0, &paper.moved);
             let kernel = wgsl!("neural/paper_loss")
                 .with(march.reading())
                 .constant("OFFSETS", OFFSETS)
@@ -83,9 +76,9 @@ impl Objective {
                 .bind("moved", &paper.moved)
                 .bind("local", &level.shares)
                 .bind("tallies", &paper.tallies);
-            program.list(kernel, level.cell_count())?;
-            add_up(program, &paper.tallies, &paper.totals)?;
-            level.remainder(program, Remainder::MinusShares, &paper.descent)?;
+            program.list(kernel, level.cell_count());
+            add_up(program, &paper.tallies, &paper.totals);
+            level.remainder(program, Remainder::MinusShares, &paper.descent);
             (descent, sizes) = (&paper.descent, &paper.totals);
         }
         let kernel = wgsl!("neural/loss")
@@ -94,6 +87,6 @@ impl Objective {
             .bind("residual", descent)
             .bind("totals", sizes)
             .bind("change_slopes", slopes);
-        program.list(kernel, level.nodes.places())
+        program.list(kernel, level.nodes.places());
     }
 }

@@ -2,6 +2,7 @@
 
 mod adjoint;
 mod checkpoint;
+mod drawn;
 mod lesson;
 mod log;
 mod objective;
@@ -10,12 +11,12 @@ mod pool;
 #[cfg(test)]
 mod tests;
 mod trainer;
+pub mod trial;
 
 pub use options::{Loss, TrainOptions};
 pub use trainer::Losses;
 
-use super::trial;
-use super::weights::Weights;
+use super::neural::Weights;
 use crate::error::{Result, refuse};
 use crate::formats;
 use crate::gpu::Gpu;

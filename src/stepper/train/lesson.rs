@@ -45,18 +45,18 @@ impl<'a> Lesson<'a> {
         let (unet, data) = (&march.unet, pool::data(&waves));
         let adjoint = Adjoint::new(gpu, unet, gradient);
         let (mut surveying, mut stage) = (Program::new(gpu), Program::new(gpu));
-        march.surround(&mut surveying, &data)?;
-        unet.survey(&mut surveying)?;
+        march.surround(&mut surveying, &data);
+        unet.survey(&mut surveying);
 
-        march.surround(&mut stage, &data)?;
-        unet.gate(&mut stage)?;
-        march.guess(&mut stage)?;
+        march.surround(&mut stage, &data);
+        unet.gate(&mut stage);
+        march.guess(&mut stage);
         for pass in 0..passes {
-            march.pass(&mut stage, pass == 0)?;
-            objective.record(&mut stage, &march, pass, adjoint.change_slopes())?;
-            adjoint.backward(&mut stage, unet, pass > 0)?;
+            march.pass(&mut stage, pass == 0);
+            objective.record(&mut stage, &march, pass, adjoint.change_slopes());
+            adjoint.backward(&mut stage, unet, pass > 0);
         }
-        adjoint.through_gates(&mut stage, unet)?;
+        adjoint.through_gates(&mut stage, unet);
         Ok(Self { march, stage, objective, surveying, waves })
     }
 
@@ -74,7 +74,7 @@ impl<'a> Lesson<'a> {
             blocks
         };
         march.set_fields(&Vec::from_iter((0..LASTING).map(field)));
-        self.surveying.run()
+        self.surveying.start()
     }
 
     /// Each domain's fields.

@@ -1,9 +1,9 @@
 //! The random domains that a network learns on. They hold only its own predictions.
 
+use super::drawn::Drawing;
 use crate::gpu::{Buffer, Kernel, wgsl};
 use crate::ops::Sheet;
 use crate::stepper::neural::domain::Domain;
-use crate::stepper::neural::drawn::Drawing;
 use crate::stepper::neural::range::{COURANT, MAX_STIFFNESS};
 use crate::stepper::neural::scheme::{BACKWARD, LASTING};
 use crate::stepper::neural::spline::{Spline, points};

@@ -3,10 +3,10 @@
 //! They are larger than the pool's, and have fields of their own from the start.
 
 use super::drawn::Drawing;
-use super::range::Range;
-use super::weights::Weights;
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
+use crate::stepper::neural::range::Range;
+use crate::stepper::neural::weights::Weights;
 use crate::stepper::scene::Pde;
 use crate::stepper::scene::Scene;
 use crate::stepper::simulation::{SimulateOptions, Simulation, Solver, simulate_with};

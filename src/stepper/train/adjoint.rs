@@ -1,6 +1,5 @@
 //! The slopes of a loss in a network's weights, from those in a pass's change.
 
-use crate::error::Result;
 use crate::gpu::{Buffer, Gpu, Kernel, Program, wgsl};
 use crate::ops::Vector;
 use crate::stepper::neural::layers::NODE;
@@ -54,7 +53,7 @@ impl Adjoint {
     }
 
     /// Records the adjoint of the last [`UNet::forward`]. If `accumulate`, it is not a stage's first.
-    pub fn backward(&self, program: &mut Program, unet: &UNet, accumulate: bool) -> Result<()> {
+    pub fn backward(&self, program: &mut Program, unet: &UNet, accumulate: bool) {
         let Network { layers, weights } = &unet.network;
         for (index, (level, slopes)) in unet.levels.iter().zip(&self.levels).enumerate() {
             let gated = level.gated(layers);
@@ -65,13 +64,13 @@ impl Adjoint {
                     .bind("gate_slopes", &slopes.gates)
                     .set("accumulate", usize::from(accumulate))
             };
-            level.lift(program, Remainder::Whole(&slopes.change), &slopes.output)?;
+            level.lift(program, Remainder::Whole(&slopes.change), &slopes.output);
             let of_output = |kernel: Kernel| kernel.bind("output_slopes", &slopes.output);
             let last = of_output(wgsl!("neural/last_adjoint").bind("input", &level.inputs[0]));
-            program.list(before_gates(last, 2), 4 * level.nodes.positions())?;
+            program.list(before_gates(last, 2), 4 * level.nodes.positions());
             for (number, layer) in layers.fields.iter().enumerate().rev() {
                 let (input, own) = (&level.inputs[number], &slopes.ungated[number]);
-                layer.add_gradient(program, (level.nodes, input), own, &self.gradient)?;
+                layer.add_gradient(program, (level.nodes, input), own, &self.gradient);
                 let ending = match number.checked_sub(1) {
                     Some(hidden) => before_gates(wgsl!("neural/endings/hidden_adjoint"), hidden)
                         .set("first_gate", layers.first_gate(hidden) / 4),
@@ -79,32 +78,30 @@ impl Adjoint {
                     None => gated(of_output(wgsl!("neural/endings/first_adjoint")))
                         .bind("slopes", &slopes.input),
                 };
-                layer.backward(program, weights, (level.nodes, own), ending)?;
+                layer.backward(program, weights, (level.nodes, own), ending);
             }
             if let Some(link) = unet.links.get(index) {
-                level.lower(program, &slopes.input, false, &slopes.residual)?;
+                level.lower(program, &slopes.input, false, &slopes.residual);
                 // The operator is its own adjoint, and pooling is upsampling's.
-                level.share(program, &slopes.residual, None)?;
-                level.remainder(program, Remainder::LessShares(&slopes.change), &slopes.begun)?;
-                link.pooling.record(program, &slopes.begun, &self.levels[index + 1].change)?;
+                level.share(program, &slopes.residual, None);
+                level.remainder(program, Remainder::LessShares(&slopes.change), &slopes.begun);
+                link.pooling.record(program, &slopes.begun, &self.levels[index + 1].change);
             }
         }
-        Ok(())
     }
 
     /// Records the adjoint of [`UNet::gate`], once all of a stage's passes have gone backward.
-    pub fn through_gates(&self, program: &mut Program, unet: &UNet) -> Result<()> {
+    pub fn through_gates(&self, program: &mut Program, unet: &UNet) {
         let Network { layers, weights } = &unet.network;
         let [first, second] = layers.gates;
         for (level, slopes) in unet.levels.iter().zip(&self.levels) {
             let (nodes, gradient) = (level.nodes, &self.gradient);
-            second.add_gradient(program, (nodes, &level.rectified), &slopes.gates, gradient)?;
+            second.add_gradient(program, (nodes, &level.rectified), &slopes.gates, gradient);
             let ending = wgsl!("neural/endings/rectified_adjoint")
                 .bind("rectified", &level.rectified)
                 .bind("slopes", &slopes.rectified);
-            second.backward(program, weights, (nodes, &slopes.gates), ending)?;
-            first.add_gradient(program, (nodes, &level.features), &slopes.rectified, gradient)?;
+            second.backward(program, weights, (nodes, &slopes.gates), ending);
+            first.add_gradient(program, (nodes, &level.features), &slopes.rectified, gradient);
         }
-        Ok(())
     }
 }

@@ -74,7 +74,7 @@ impl<'a> Trainer<'a> {
         for like in trainer.pool.iter().step_by(options.of_each_shape()) {
             let network = (&trainer.network, &trainer.spline);
             let mut lesson = Lesson::new(gpu, network, like, drill, &trainer.adam.gradient)?;
-            trainer.adam.step(&mut lesson.stage)?;
+            trainer.adam.step(&mut lesson.stage);
             trainer.lessons.push(lesson);
         }
         Ok(trainer)
@@ -113,7 +113,7 @@ impl<'a> Trainer<'a> {
             let domains: Vec<_> = entries.iter().map(|it| (&it.domain, it.age + step)).collect();
             lesson.march.step(&domains, true, &mut || {
                 lesson.objective.draw(self.gpu, &mut random);
-                lesson.stage.run()
+                lesson.stage.start()
             })?;
         }
         let (totals, count) =

@@ -1,4 +1,4 @@
-// The entries of stored matrices, with a shift of the diagonal, for `cholesky.wgsl`.
+// The entries of stored matrices, with a shift of the diagonal.
 
 var<storage> matrices: array<mat4x4f>;
 var<uniform> fixed_shift: f32;

@@ -1,0 +1,50 @@
+// A convolution's adjoint in one row of its window, summed in registers. Each team leaves a share.
+
+var<storage> output_slopes: array<vec4f>;
+var<storage, read_write> shares: array<mat4x4f>;
+
+fn slopes_at(position: u32, result: u32) -> vec4f {
+    return select(vec4f(), output_slopes[min(position, last_position) * RESULTS + result], position <= last_position);
+}
+
+@compute @workgroup_size(8)
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(subgroup_invocation_id) lane: u32) {
+    let own = member_of(group, lane);
+    let start = own.team * run_length;
+    var sums: array<mat4x4f, ROW_BLOCKS>;
+    // Those of the results that see four inputs in a row.
+    var slopes: array<vec4f, SIDE + 3u>;
+    @unroll for (var at = 1u; at < SIDE; at++) {
+        slopes[at + 3u] = slopes_at(start + at - 1u - SIDE / 2u, own.result);
+    }
+    for (var step = 0u; step < run_length; step += 4u) {
+        @unroll for (var at = 1u; at < SIDE; at++) {
+            slopes[at - 1u] = slopes[at + 3u];
+        }
+        var loaded: array<mat4x4f, LOADS>;
+        @unroll for (var at = 0u; at < 4u; at++) {
+            slopes[SIDE - 1u + at] = slopes_at(start + step + at + SIDE / 2u, own.result);
+            @unroll for (var load = 0u; load < LOADS; load++) {
+                if load * TEAM + own.rank < CHANNELS {
+                    loaded[load][at] = channels_at(start + step + at + (group.z - SIDE / 2u) * row_stride, load * TEAM + own.rank);
+                }
+            }
+        }
+        @unroll for (var channel = 0u; channel < CHANNELS; channel++) {
+            let inputs = from_lane(loaded[channel / TEAM], own.leader + channel % TEAM);
+            @unroll for (var column = 0u; column < SIDE; column++) {
+                const first = SIDE - 1u - column;
+                let seen = mat4x4f(slopes[first], slopes[first + 1u], slopes[first + 2u], slopes[first + 3u]);
+                sums[column * CHANNELS + channel] += inputs * transpose(seen);
+            }
+        }
+    }
+    for (var block = 0u; block < ROW_BLOCKS; block++) {
+        if own.is_needed {
+            shares[((own.team * SIDE + group.z) * ROW_BLOCKS + block) * RESULTS + own.result] = sums[0];
+        }
+        @unroll for (var next = 1u; next < ROW_BLOCKS; next++) {
+            sums[next - 1u] = sums[next];
+        }
+    }
+}
