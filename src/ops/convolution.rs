@@ -11,7 +11,7 @@ const RUN_LENGTH: usize = 1024;
 
 /// A layer without biases, that keeps the grids' size and sees zeros beyond their edges.
 ///
-/// Its results reach the sheet's spare positions, which whatever reads them next needs as zeros.
+/// Its results may reach the sheet's spare positions, which whatever reads them next needs as zeros.
 #[derive(Clone, Copy, Debug)]
 pub struct Convolution {
     /// The window's side: 1 or 3.
@@ -131,11 +131,12 @@ impl Convolution {
             let size = if to > 16 { 8 } else { 4 };
             // An even count keeps two cores level.
             let subgroups = (sheet.positions() * size / 8).div_ceil(RUN_LENGTH).next_multiple_of(2);
-            let count = subgroups * 8 / size;
+            let (count, walked) = (subgroups * 8 / size, sheet.stride() * sheet.size[1]);
             let part = wgsl!("ops/convolution/lanes")
                 .with(wgsl!("lib/lanes"))
                 .constant("TEAM", size)
-                .set("run_length", sheet.positions().div_ceil(count).next_multiple_of(4));
+                .set("run_length", (walked * sheet.count).div_ceil(count).next_multiple_of(4))
+                .set("walked_length", walked);
             Teams { part, size, count, groups: [subgroups, (to / 4).div_ceil(size)] }
         })
     }

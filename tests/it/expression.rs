@@ -145,3 +145,12 @@ proptest! {
         prop_assert!(matches!(Expression::parse(&text, &NAMES), Ok(_) | Err(Error::Input(_))));
     }
 }
+
+#[test]
+fn fixing_a_variable_keeps_the_value_and_leaves_the_others_free() {
+    let whole = Expression::parse("sin(3*x) * tanh(t)^2 - max(t, x) / -t", &["x", "t"]).unwrap();
+    let fixed = whole.fixing(1, 0.7);
+    assert!(fixed.uses(0) && !fixed.uses(1));
+    assert_eq!(fixed.evaluate(&[1.3]), whole.evaluate(&[1.3, 0.7]));
+    assert_eq!(fixed.fixing(0, 0.2).constant(), Some(whole.evaluate(&[0.2, 0.7])));
+}

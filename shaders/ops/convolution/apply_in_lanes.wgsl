@@ -23,8 +23,11 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(subgroup_invocation_id) la
     let own = member_of(group, lane);
     hold_weights(own.result);
     var sums: array<vec4f, SIDE>;
+    var position = 0u;
     for (var step = 0u; step < run_length + SIDE - 1u; step++) {
-        let position = own.team * run_length + step - SIDE / 2u;
+        let before = position;
+        position = walked(own.team * run_length + step - SIDE / 2u);
+        let finished = select(before, position, SIDE == 1u);
         var loaded: array<vec4f, LOADS>;
         @unroll for (var load = 0u; load < LOADS; load++) {
             let item = load * TEAM + own.rank;
@@ -42,8 +45,8 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(subgroup_invocation_id) la
                 }
             }
         }
-        if step >= SIDE - 1u && position - SIDE / 2u <= last_position && own.is_needed {
-            finish(position - SIDE / 2u, own.result, next[SIDE - 1u]);
+        if step >= SIDE - 1u && finished <= last_position && own.is_needed {
+            finish(finished, own.result, next[SIDE - 1u]);
         }
         sums[0] = vec4f();
         @unroll for (var column = 1u; column < SIDE; column++) {

@@ -3,6 +3,8 @@
 // is one team or two, and each team walks along its own run of positions.
 
 var<uniform> run_length: u32;
+// The positions of a grid without its spare row.
+var<uniform> walked_length: u32;
 
 const TEAMS = 8u / TEAM;
 
@@ -19,4 +21,9 @@ struct Member {
 fn member_of(group: vec3u, lane: u32) -> Member {
     let result = TEAM * group.y + lane % TEAM;
     return Member(TEAMS * group.x + lane / TEAM, lane - lane % TEAM, lane % TEAM, min(result, RESULTS - 1u), result < RESULTS);
+}
+
+// Runs skip the spare rows. A row ends in a spare position, so no window reaches across the gap.
+fn walked(index: u32) -> u32 {
+    return select(index + index / walked_length * row_stride, index, index > last_position);
 }

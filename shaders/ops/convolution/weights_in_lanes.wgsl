@@ -3,7 +3,8 @@
 var<storage> output_slopes: array<vec4f>;
 var<storage, read_write> shares: array<mat4x4f>;
 
-fn slopes_at(position: u32, result: u32) -> vec4f {
+fn slopes_at(index: u32, result: u32) -> vec4f {
+    let position = walked(index);
     return select(vec4f(), output_slopes[min(position, last_position) * RESULTS + result], position <= last_position);
 }
 
@@ -26,7 +27,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(subgroup_invocation_id) la
             slopes[SIDE - 1u + at] = slopes_at(start + step + at + SIDE / 2u, own.result);
             @unroll for (var load = 0u; load < LOADS; load++) {
                 if load * TEAM + own.rank < CHANNELS {
-                    loaded[load][at] = channels_at(start + step + at + (group.z - SIDE / 2u) * row_stride, load * TEAM + own.rank);
+                    loaded[load][at] = channels_at(walked(start + step + at) + (group.z - SIDE / 2u) * row_stride, load * TEAM + own.rank);
                 }
             }
         }

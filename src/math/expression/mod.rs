@@ -55,6 +55,11 @@ impl Expression {
         self.0.separated(variable).map(|factors| factors.map(Self))
     }
 
+    /// The same with a value for the variable at this place, and all that follows from it worked out.
+    pub fn fixing(&self, variable: usize, value: f64) -> Self {
+        Self(self.0.fixing(variable, value))
+    }
+
     /// WGSL statements that return its value, from an array `variables` and `lib/formula.wgsl`.
     pub fn wgsl(&self) -> String {
         wgsl::statements(&self.0)

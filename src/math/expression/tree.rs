@@ -91,6 +91,21 @@ impl Node {
         }
     }
 
+    pub fn fixing(&self, variable: usize, value: f64) -> Self {
+        match self {
+            Self::Variable(index) if *index == variable => Self::Number(value),
+            Self::Number(_) | Self::Variable(_) => self.clone(),
+            Self::Unary(operation, a) => match a.fixing(variable, value) {
+                Self::Number(a) => Self::Number((operation.apply)(a)),
+                a => Self::Unary(*operation, a.into()),
+            },
+            Self::Binary(operation, a, b) => match [a, b].map(|it| it.fixing(variable, value)) {
+                [Self::Number(a), Self::Number(b)] => Self::Number((operation.apply)(a, b)),
+                [a, b] => Self::Binary(*operation, a.into(), b.into()),
+            },
+        }
+    }
+
     pub fn constant(&self) -> Option<f64> {
         (!self.any_variable(&|_| true)).then(|| self.evaluate(&[]))
     }

@@ -64,7 +64,7 @@ impl Bodies {
             let [xs, ys] = [0, 1].map(|axis| {
                 Vec::from_iter((0..size[axis] as usize).map(|it| corner[axis] + it as f64 * texel))
             });
-            let distances = Walls::new(edges, !solid.outside).on_grid(&xs, &ys);
+            let distances = Walls::new(edges, !solid.outside).on_grid(&xs, &ys, f64::INFINITY);
             bodies.rasters.extend(distances.iter().map(|it| it.distance as f32));
         }
         Ok(bodies)

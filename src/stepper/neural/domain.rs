@@ -9,6 +9,9 @@ use crate::ops::Sheet;
 use crate::stepper::scene::Scene;
 use glam::DVec2;
 
+/// A wall acts on no point that is this many cells from it.
+pub const FELT: f64 = 1.5;
+
 /// A domain's data at one time. See `shaders/neural/surroundings.wgsl`.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
@@ -44,7 +47,10 @@ impl Domain {
             cells,
             scheme: Scheme::new(scene.physics, spline, unit(scene, cells), time_step),
             sides: Sides::new(&still, &walls, cells),
-            survey: in_blocks(cells, walls.on_grid(&xs, &ys).into_iter().map(packed)),
+            survey: in_blocks(
+                cells,
+                walls.on_grid(&xs, &ys, FELT * unit(scene, cells)).into_iter().map(packed),
+            ),
         }
     }
 

@@ -8,6 +8,7 @@ use crate::math::legendre::{gauss, lagrange};
 use crate::stepper::geometry::SIDES;
 use crate::stepper::scene::{Condition, Formula, Scene};
 use glam::DVec2;
+use std::collections::BTreeMap;
 
 /// The sides, anticlockwise, and whether their coordinate rises that way.
 const ROUND: [(usize, bool); SIDES] = [(2, true), (1, true), (3, false), (0, false)];
@@ -87,13 +88,22 @@ impl Sides {
         (weight, stretch): (f64, DVec2),
         time: f64,
     ) -> Vec<[f32; 16]> {
-        let data = self.shares.each_ref().map(|points| {
-            let of = |&(share, boundary, at): &Share| {
-                let data = if share > 1e-9 { scene.conditions[boundary].data() } else { &[] };
-                weight * share * Formula::parts_at(data, at, time)
+        let mut formulas = BTreeMap::new();
+        let mut of = |&(share, boundary, at): &Share| {
+            if share <= 1e-9 {
+                return DVec2::ZERO;
+            }
+            let now = || {
+                Vec::from_iter(scene.conditions[boundary].data().iter().map(|it| it.at_time(time)))
             };
-            Vec::from_iter(points.iter().map(|[own, solid]| of(own) + of(solid)))
-        });
+            weight
+                * share
+                * Formula::parts_at(formulas.entry(boundary).or_insert_with(now), at, time)
+        };
+        let data = self
+            .shares
+            .each_ref()
+            .map(|points| Vec::from_iter(points.iter().map(|[own, solid]| of(own) + of(solid))));
         let part = |side: usize, part: &dyn Fn(DVec2) -> f64| -> Vec<f64> {
             data[side].iter().copied().map(part).collect()
         };

@@ -1,6 +1,6 @@
 //! The solver's initial fields, at the network's points.
 
-use super::domain::coordinates;
+use super::domain::{FELT, coordinates, unit};
 use super::walls::{Nearest, Walls};
 use crate::error::Result;
 use crate::gpu::Gpu;
@@ -32,5 +32,9 @@ pub fn values(gpu: &Gpu, scene: &Scene, cells: [usize; 2]) -> Result<Vec<DVec2>>
         let given = || Formula::parts_at(scene.conditions[boundary].data(), at, 0.0);
         if distance < 0.0 || (scene.physics.is_flow() && open.is_nan()) { given() } else { open }
     };
-    Ok(open.into_par_iter().zip(Walls::of(scene).on_grid(&xs, &ys)).map(value).collect())
+    Ok(open
+        .into_par_iter()
+        .zip(Walls::of(scene).on_grid(&xs, &ys, FELT * unit(scene, cells)))
+        .map(value)
+        .collect())
 }

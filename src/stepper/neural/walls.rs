@@ -54,16 +54,26 @@ impl Walls {
     }
 
     /// The same with its sign, for each point of a grid, row after row.
-    pub fn on_grid(&self, xs: &[f64], ys: &[f64]) -> Vec<Nearest> {
+    ///
+    /// An open point that is surely farther than `reach` from all walls may get any point of them.
+    pub fn on_grid(&self, xs: &[f64], ys: &[f64], reach: f64) -> Vec<Nearest> {
         let row = |&y: &f64| {
             let crossing = self.borders.iter().filter(|(a, b)| (a.y > y) != (b.y > y));
             let mut crossings: Vec<f64> =
                 crossing.map(|(a, b)| a.lerp(*b, (y - a.y) / (b.y - a.y)).x).collect();
             crossings.sort_by(f64::total_cmp);
+            let mut last: Option<(f64, Nearest)> = None;
             xs.iter().map(move |&x| {
+                let point = DVec2::new(x, y);
+                if let Some((_, known)) =
+                    last.filter(|(from, it)| it.distance - (x - from).abs() > reach)
+                {
+                    return Nearest { distance: point.distance(known.at).max(reach), ..known };
+                }
                 let enclosed = crossings.partition_point(|&it| it < x) % 2 == 1;
-                let mut nearest = self.nearest(DVec2::new(x, y));
+                let mut nearest = self.nearest(point);
                 nearest.distance *= if enclosed == self.encloses_solid { -1.0 } else { 1.0 };
+                last = Some((x, nearest));
                 nearest
             })
         };

@@ -42,6 +42,11 @@ impl Formula {
         [0, 1].map(|index| parts.get(index).map_or(0.0, |part| part.at(point, time))).into()
     }
 
+    /// The formula of one time, which is quicker to evaluate at many points.
+    pub fn at_time(&self, time: f64) -> Self {
+        Self { key: self.key.clone(), expression: self.expression.fixing(2, time) }
+    }
+
     pub fn varies_in_space(&self) -> bool {
         self.expression.uses(0) || self.expression.uses(1)
     }
