@@ -25,13 +25,13 @@ def cylinder(machine: Machine, report: Report) -> None:
         seconds = machine.seconds(f"simulate dfg/given.toml -o dfg {flags}")
         t, fx, fy = np.loadtxt(machine.folder / "dfg/forces.csv", delimiter=",", skiprows=1).T
         return enter(
-            f"vekua {flags}", seconds, flow_peer.shedding(t, *(2 * it / flow_peer.DIAMETER for it in (fx, fy)))
+            f"vekua {flags}".strip(), seconds, flow_peer.shedding(t, *(2 * it / flow_peer.DIAMETER for it in (fx, fy)))
         )
 
     machine.run("example cylinder -o dfg")
     text = "cells = [86, 16]\n" + (machine.folder / "dfg/cylinder.toml").read_text()
     (machine.folder / "dfg/given.toml").write_text(text)
-    (machine.folder / "dfg/brief.toml").write_text(text.replace("end_time = 8", "end_time = 0.1"))
+    (machine.folder / "dfg/brief.toml").write_text(text.replace("end_time = 8.0", "end_time = 0.1"))
     machine.run("simulate dfg/brief.toml -o dfg")
     # The peer runs once, with no estimate of its error, and so does the run that is judged.
     once, checked = ours("--no-check"), ours("")

@@ -4,7 +4,6 @@
 use super::local::{Levels, Patches};
 use super::site::{Point, Site, minus, places, without};
 use super::tree::Neighbours;
-
 use crate::data::Request;
 use crate::gpu::Gpu;
 use crate::{Progress, Result};

@@ -7,7 +7,6 @@ use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use safetensors::tensor::{Dtype, Metadata, TensorInfo};
 use serde_json::{Value, json};
 use std::fmt::Display;
-
 use std::io::{Read, Write};
 use std::path::Path;
 

@@ -10,6 +10,8 @@ use rayon::prelude::*;
 
 /// The least side of a pooling cell. It merges samples that were taken at one place.
 pub const FINEST_GRAIN: f64 = 1e-12;
+/// The sites that are pooled among themselves first.
+const LOT: usize = 1 << 14;
 
 pub fn transformed(frame: &DMat4, point: &Point) -> Point {
     (*frame * DVec4::from(*point)).into()
@@ -19,19 +21,36 @@ pub fn transformed(frame: &DMat4, point: &Point) -> Point {
 pub fn pooled(sites: &[Site], frame: &DMat4, grain: f64) -> Tree {
     // The odd offset keeps round coordinates off the cubes' faces.
     let cube = |site: &Site| site.at.map(|x| (x / grain + 0.382).floor() as i64);
-    let warp = |site: &Site| Site { at: transformed(frame, &site.at), ..*site };
     // Among 1e8 cubes, the odds that any two share 64 bits are 1 in 3000.
     let hash = |site: &Site| cube(site).iter().fold(0u64, |hash, &at| mix(mix(hash) ^ at as u64));
-    let mut order: Vec<(u64, u32)> = sites
-        .par_iter()
-        .enumerate()
-        .map(|(index, site)| (hash(&warp(site)), index as u32))
-        .collect();
-    order.par_sort_unstable();
-    let atoms = order
-        .par_chunk_by(|a, b| a.0 == b.0)
-        .map(|pool| mean(pool.iter().map(|&(_, index)| warp(&sites[index as usize]))));
-    Tree::new(atoms.collect())
+    let by_cube = |sites: &[Site]| {
+        let hashed = sites.par_iter().enumerate().map(|(index, site)| (hash(site), index as u32));
+        let mut order: Vec<(u64, u32)> = hashed.collect();
+        order.par_sort_unstable();
+        order
+    };
+    let pool =
+        |sites: &[Site], cube: &[(u64, u32)]| mean(cube.iter().map(|it| sites[it.1 as usize]));
+    let pool_lot = |lot: &[Site]| {
+        let lot = Vec::from_iter(
+            lot.iter().map(|site| Site { at: transformed(frame, &site.at), ..*site }),
+        );
+        Vec::from_iter(by_cube(&lot).chunk_by(|a, b| a.0 == b.0).map(|cube| pool(&lot, cube)))
+    };
+    // Neighbours come in order, so a lot that fits the cache pools nearly all that it holds.
+    let mut atoms = Vec::with_capacity(sites.len());
+    for lots in sites.chunks(LOT * rayon::current_num_threads() * 4) {
+        atoms.par_extend(lots.par_chunks(LOT).flat_map_iter(pool_lot));
+    }
+    let mut kept = vec![true; atoms.len()];
+    for cube in by_cube(&atoms).chunk_by(|a, b| a.0 == b.0).filter(|cube| cube.len() > 1) {
+        atoms[cube[0].1 as usize] = pool(&atoms, cube);
+        cube[1..].iter().for_each(|it| kept[it.1 as usize] = false);
+    }
+    let mut kept = kept.into_iter();
+    atoms.retain(|_| kept.next() == Some(true));
+    atoms.shrink_to_fit();
+    Tree::new(atoms)
 }
 
 /// The side of a cube that typically holds about `count` atoms.
@@ -80,4 +99,25 @@ fn mean(mut sites: impl Iterator<Item = Site>) -> Site {
     }
     let value = (f64::from(first.value) + value / weight) as f32;
     Site { at: (DVec4::from(first.at) + at / weight).into(), value, weight: weight as f32 }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cube_is_one_atom_however_far_apart_its_sites_are_listed() {
+        let site = |index: usize| Site {
+            at: [(index % 7) as f64 / 7.0, 0.0, 0.0, 0.0],
+            value: (index / 7) as f32,
+            weight: 1.0,
+        };
+        let sites = Vec::from_iter((0..7 * LOT).map(site));
+        let atoms = pooled(&sites, &DMat4::IDENTITY, FINEST_GRAIN).sites;
+        assert_eq!(atoms.len(), 7);
+        for atom in atoms {
+            assert_eq!(atom.weight, LOT as f32);
+            assert!((atom.value - (LOT - 1) as f32 / 2.0).abs() < 0.01, "{atom:?}");
+        }
+    }
 }

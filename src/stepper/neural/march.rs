@@ -10,7 +10,6 @@ use super::level::{Level, Network, Remainder};
 use super::scheme::{Mixing, PULL};
 use super::spline::{RAMP, Spline};
 use super::unet::UNet;
-
 use crate::error::Result;
 use crate::gpu::{Buffer, Gpu, Kernel, Program, wgsl};
 use crate::ops::Vector;

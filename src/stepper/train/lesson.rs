@@ -6,7 +6,6 @@ use super::options::Loss;
 use super::pool::{self, Entry};
 use crate::error::Result;
 use crate::gpu::{Buffer, Gpu, Program};
-
 use crate::stepper::neural::bodies::Bodies;
 use crate::stepper::neural::level::Network;
 use crate::stepper::neural::march::March;
