@@ -8,7 +8,6 @@ var<storage> roots: array<vec4f>;
 var<storage> columns: array<Term>;
 var<storage> column_starts: array<u32>;
 var<storage, read_write> jacobian: array<vec4f>;
-var<uniform> quads: u32;
 var<uniform> width: u32;
 
 fn derivative(wave: Wave, parts: Parts, x: mat4x4f, column: Term) -> vec4f {
@@ -23,23 +22,23 @@ fn derivative(wave: Wave, parts: Parts, x: mat4x4f, column: Term) -> vec4f {
     return select(by_term, by_ring, column.role >= CENTRE);
 }
 
-@compute @workgroup_size(64)
+@compute @workgroup_size(LANES)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= quads {
-        return;
-    }
-    let x = points[id.x];
-    let weight = roots[id.x];
-    let row = 4u * width * id.x;
-    var residual = targets[id.x];
+    let quad = join_team(id);
+    let x = points[quad];
+    let weight = roots[quad];
+    let row = 4u * width * quad;
+    var residual = targets[quad];
     for (var index = 0u; index < wave_count; index++) {
         let wave = waves[index];
         let parts = parts_of(wave, x);
         residual -= parts.amplitude * parts.carrier.cos;
         let end = column_starts[index + 1u];
-        for (var column = column_starts[index]; column < end; column++) {
+        for (var column = column_starts[index] + rank; column < end; column += team_size) {
             jacobian[row + column] = weight * derivative(wave, parts, x, columns[column]);
         }
     }
-    jacobian[row + column_starts[wave_count]] = weight * residual;
+    if leads {
+        jacobian[row + column_starts[wave_count]] = weight * residual;
+    }
 }

@@ -16,7 +16,7 @@ fn squares(line: Line, far: u32) -> vec4f {
 
 fn energies(problem: Problem, cell: vec3u, far: vec2u) -> mat4x4f {
     var sum = mat4x4f();
-    for (var row = 0u; row < 8u; row++) {
+    for (var row = rank; row < 8u; row += team_size) {
         let inertia = array(
             1.0 + problem.penalty * occupancy[quad_at(cell, 0u, row)],
             1.0 + problem.penalty * occupancy[quad_at(cell, 1u, row)],
@@ -39,10 +39,7 @@ fn energies(problem: Problem, cell: vec3u, far: vec2u) -> mat4x4f {
 
 @compute @workgroup_size(LANES)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let index = list_index(id);
-    if index >= list_length {
-        return;
-    }
+    let index = join_team(id);
     let place = place_of(index, cells() + 1u);
     let problem = problems[place.z];
     var sum = mat4x4f();
@@ -51,6 +48,10 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         if all(place.xy - far < cells()) {
             sum += energies(problem, vec3u(place.xy - far, place.z), far);
         }
+    }
+    sum = team_block(sum);
+    if !leads {
+        return;
     }
     let held = held_at(problem, place.xy);
     let count = select(vec2u(INNER), vec2u(6u - NEAR), place.xy == cells());

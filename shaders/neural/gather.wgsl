@@ -14,9 +14,12 @@ fn cell_of(nodes: array<mat4x4f, 4>) -> Cell {
     return cell;
 }
 
-fn gather(place: vec3u, slot: u32) -> Cell {
-    let first = slot * slot_length + node_at(place);
+fn cell_from(first: u32) -> Cell {
     return cell_of(array(field[first], field[first + 1u], field[first + cells_x + 2u], field[first + cells_x + 3u]));
+}
+
+fn gather(place: vec3u, slot: u32) -> Cell {
+    return cell_from(slot * slot_length + node_at(place));
 }
 
 // The value, or for flow the slopes, at a point of a cell.

@@ -19,6 +19,7 @@ struct Problem {
 
 var<uniform> cells_x: u32;
 var<uniform> cells_y: u32;
+var<uniform> domains: u32;
 
 fn cells() -> vec2u {
     return vec2u(cells_x, cells_y);
@@ -26,6 +27,11 @@ fn cells() -> vec2u {
 
 fn node_at(place: vec3u) -> u32 {
     return position_of(place, cells() + 1u);
+}
+
+// Training stacks the batches of several passes, which share what was surveyed for the first.
+fn surveyed(place: vec3u) -> vec3u {
+    return vec3u(place.xy, place.z % domains);
 }
 
 fn quad_at(cell: vec3u, half: u32, row: u32) -> u32 {

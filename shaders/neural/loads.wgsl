@@ -8,10 +8,7 @@ var<storage, read_write> loads: array<array<vec4f, PARTS>>;
 
 @compute @workgroup_size(LANES)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let index = list_index(id);
-    if index >= list_length {
-        return;
-    }
+    let index = join_team(id);
     let place = place_of(index, cells());
     let problem = problems[place.z];
     let cell = gather(place, 0u);
@@ -25,29 +22,29 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             windows[age - 1u] = window_round(foot_of(vec2f(place.xy) + 0.5, middle, age, problem.stretch), place.z, age);
         }
     }
-    for (var row = 0u; row < 8u; row++) {
-        for (var half = 0u; half < 2u; half++) {
-            let quad = quad_at(place, half, row);
-            let penalty = problem.penalty * occupancy[quad];
-            let wanted = given[quad];
-            var sums = source[quad];
-            // Unrolled, this would outgrow a processor's cache of instructions.
-            for (var i = 0u; i < 4u; i++) {
-                let at = vec2f(of_row(GAUSS, 4u * half + i), of_row(GAUSS, row));
-                let own = vec4f(vec4u(i) == vec4u(0, 1, 2, 3));
-                let guess = sample_of(cell, at, problem.stretch);
-                var past = sample_of(pull, at, problem.stretch);
-                if ORDER == 1u {
-                    let point = vec2f(place.xy) + at;
-                    let last = slopes_in(windows[0], foot_of(point, guess, 1u, problem.stretch), problem.stretch);
-                    let before = slopes_in(windows[1], foot_of(point, guess, 2u, problem.stretch), problem.stretch);
-                    past = last + (last - before) / 3.0 - guess;
-                }
-                @unroll for (var part = 0u; part < PARTS; part++) {
-                    sums[part] += own * (past[part] + penalty * (wanted[part] - guess[part]));
-                }
+    for (var own_quad = rank; own_quad < 16u; own_quad += team_size) {
+        let row = own_quad / 2u;
+        let half = own_quad % 2u;
+        let quad = quad_at(place, half, row);
+        let penalty = problem.penalty * occupancy[quad];
+        let wanted = given[quad];
+        var sums = source[quad];
+        // Unrolled, this would outgrow a processor's cache of instructions.
+        for (var i = 0u; i < 4u; i++) {
+            let at = vec2f(of_row(GAUSS, 4u * half + i), of_row(GAUSS, row));
+            let own = vec4f(vec4u(i) == vec4u(0, 1, 2, 3));
+            let guess = sample_of(cell, at, problem.stretch);
+            var past = sample_of(pull, at, problem.stretch);
+            if ORDER == 1u {
+                let point = vec2f(place.xy) + at;
+                let last = slopes_in(windows[0], foot_of(point, guess, 1u, problem.stretch), problem.stretch);
+                let before = slopes_in(windows[1], foot_of(point, guess, 2u, problem.stretch), problem.stretch);
+                past = last + (last - before) / 3.0 - guess;
             }
-            loads[quad] = sums;
+            @unroll for (var part = 0u; part < PARTS; part++) {
+                sums[part] += own * (past[part] + penalty * (wanted[part] - guess[part]));
+            }
         }
+        loads[quad] = sums;
     }
 }

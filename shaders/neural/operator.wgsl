@@ -9,16 +9,14 @@ var<storage, read_write> local: array<Cell>;
 
 @compute @workgroup_size(LANES)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let index = list_index(id);
-    if index >= list_length {
-        return;
-    }
+    let index = join_team(id);
     let place = place_of(index, cells());
-    let problem = problems[place.z];
+    let own = surveyed(place);
+    let problem = problems[own.z];
     let cell = gather(place, 0u);
     var shares = Cell();
-    for (var row = 0u; row < 8u; row++) {
-        let quads = array(quad_at(place, 0u, row), quad_at(place, 1u, row));
+    for (var row = rank; row < 8u; row += team_size) {
+        let quads = array(quad_at(own, 0u, row), quad_at(own, 1u, row));
         @unroll for (var up = 0u; up < TERMS; up++) {
             let functions = spline(of_row(GAUSS, row), up);
             let line = line_of(cell, functions);
@@ -43,5 +41,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             add_line(&shares, back, functions * of_row(GAUSS_WEIGHTS, row));
         }
     }
-    local[node_at(place)] = shares;
+    shares = team_cell(shares);
+    if leads {
+        local[node_at(place)] = shares;
+    }
 }

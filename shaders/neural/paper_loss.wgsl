@@ -19,10 +19,7 @@ var<storage, read_write> tallies: array<vec4f>;
 
 @compute @workgroup_size(LANES)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let index = list_index(id);
-    if index >= list_length {
-        return;
-    }
+    let index = join_team(id);
     let place = place_of(index, cells());
     let problem = problems[place.z];
     let cell = gather(place, 0u);
@@ -31,7 +28,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let stiffness = vec2f(stiffness_of(problem, 0u), stiffness_of(problem, 1u));
     var shares = Cell();
     var sum = 0.0;
-    for (var point = 0u; point < OFFSETS; point++) {
+    for (var point = rank; point < OFFSETS; point += team_size) {
         let offset = offsets[point];
         var data = vec2f();
         for (var row = 0u; row < 8u; row++) {
@@ -49,6 +46,10 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         add_line(&shares, (across[1] - across[0] * inertia) * residual, up[0]);
         add_line(&shares, across[0] * residual, up[1]);
     }
-    local[node] = shares;
-    tallies[(place.z * (cells_y + 1u) + place.y) * (cells_x + 1u) + place.x] = vec4f(sum, 0, 0, 0);
+    shares = team_cell(shares);
+    let tally = team_vector(vec4f(sum, 0, 0, 0));
+    if leads {
+        local[node] = shares;
+        tallies[(place.z * (cells_y + 1u) + place.y) * (cells_x + 1u) + place.x] = tally;
+    }
 }

@@ -10,7 +10,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if index >= list_length {
         return;
     }
-    let node = node_at(place_of(index, cells() + 1u));
+    let place = place_of(index, cells() + 1u);
+    let node = node_at(place);
     var left = mat4x4f();
     if HAS_WHOLE {
         left = whole[node];
@@ -19,7 +20,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         left -= assemble(node);
     }
     if SCALED {
-        left = entrywise(left, scale[node]);
+        left = entrywise(left, scale[node_at(surveyed(place))]);
     }
     if ADDS {
         left += remainder[node];

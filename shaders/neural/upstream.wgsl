@@ -1,8 +1,9 @@
-// An earlier flow where the stream comes from. A cell's points come from close together, so the
-// 3 x 3 cells round their middle are loaded once for them all.
+// An earlier flow where the stream comes from. A cell's points come from close together: the 3 x 3
+// cells round their middle. Where LOADS_ARE_SLOW, those are loaded once for them all.
 
 struct Window {
     first: vec2f,
+    corner: u32,
     nodes: array<mat4x4f, 16>,
 }
 
@@ -14,10 +15,12 @@ fn foot_of(point: vec2f, slopes: vec2f, age: u32, stretch: f32) -> vec2f {
 fn window_round(foot: vec2f, domain: u32, slot: u32) -> Window {
     var window: Window;
     let first = min(vec2u(max(foot - 1.0, vec2f())), cells() - 3u);
-    let corner = slot * slot_length + node_at(vec3u(first, domain));
+    window.corner = slot * slot_length + node_at(vec3u(first, domain));
     window.first = vec2f(first);
-    @unroll for (var node = 0u; node < 16u; node++) {
-        window.nodes[node] = field[corner + node / 4u * (cells_x + 2u) + node % 4u];
+    if LOADS_ARE_SLOW {
+        @unroll for (var node = 0u; node < 16u; node++) {
+            window.nodes[node] = field[window.corner + node / 4u * (cells_x + 2u) + node % 4u];
+        }
     }
     return window;
 }
@@ -26,6 +29,9 @@ fn window_round(foot: vec2f, domain: u32, slot: u32) -> Window {
 fn slopes_in(window: Window, foot: vec2f, stretch: f32) -> vec2f {
     let at = clamp(foot - window.first, vec2f(), vec2f(3));
     let cell = min(floor(at), vec2f(2));
+    if !LOADS_ARE_SLOW {
+        return sample_of(cell_from(window.corner + u32(cell.y) * (cells_x + 2u) + u32(cell.x)), at - cell, stretch);
+    }
     var rows: array<mat4x4f, 8>;
     @unroll for (var node = 0u; node < 8u; node++) {
         rows[node] = one_of(cell.y, window.nodes[node], window.nodes[node + 4u], window.nodes[node + 8u]);

@@ -1,5 +1,5 @@
 // Many small matrix-vector products in 4 x 4 blocks, with gathered inputs and scattered results.
-// A task sums up to ROWS rows of blocks. SHARERS threads divide its columns among them.
+// A task sums up to ROWS rows of blocks. A team divides its columns among them.
 //
 // Where all lanes of a subgroup have the same rows of one matrix, each loads a block for them all.
 //
@@ -22,8 +22,6 @@ var<storage> tasks: array<Task>;
 var<storage> places: array<u32>;
 var<storage> others: array<vec4f>;
 var<storage, read_write> slots: array<vec4f>;
-
-var<workgroup> shares: array<array<vec4f, ROWS>, LANES>;
 
 const OTHER = 1u << 23u;
 
@@ -64,10 +62,9 @@ fn times(block: mat4x4f, x: vec4f) -> vec4f {
 
 @compute @workgroup_size(LANES)
 fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
-    let thread = list_index(id);
-    let task = tasks[min(thread, list_length - 1u) / SHARERS];
+    let task = tasks[join_team(id)];
     var sums: array<vec4f, ROWS>;
-    var column = thread % SHARERS;
+    var column = rank;
     if ANY_ALIKE {
         for (; column < task.alike * task.columns; column++) {
             let x = input(places[task.inputs + column]);
@@ -77,23 +74,15 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_inde
             }
         }
     }
-    for (; column < task.columns; column += SHARERS) {
+    for (; column < task.columns; column += team_size) {
         let x = input(places[task.inputs + column]);
         @unroll for (var row = 0u; row < ROWS; row++) {
             sums[row] += times(block_at(task, row, column), x);
         }
     }
-    if SHARERS > 1u {
-        shares[lane] = sums;
-        workgroupBarrier();
-        for (var next = 1u; next < SHARERS && thread % SHARERS == 0u; next++) {
-            @unroll for (var row = 0u; row < ROWS; row++) {
-                sums[row] += shares[lane + next][row];
-            }
-        }
-    }
     @unroll for (var row = 0u; row < ROWS; row++) {
-        if thread < list_length && thread % SHARERS == 0u && row < task.rows {
+        sums[row] = team_vector(sums[row]);
+        if leads && row < task.rows {
             let at = task.results + 2u * row;
             if !TRANSPOSED {
                 sums[row] += run_sum(places[at + 1u]);

@@ -7,6 +7,8 @@ var<storage, read_write> filtered: array<mat4x4f>;
 var<uniform> columns: u32;
 var<uniform> rows: u32;
 var<uniform> strips: u32;
+// The grids of `scale`, which further grids take in turn.
+var<uniform> scaled_grids: u32;
 
 // The table has three blocks for each column, and then for each row.
 fn band_of(line: u32) -> array<mat4x4f, 3> {
@@ -21,6 +23,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     let strip = place_of(index, vec2u(columns, strips));
     let first = strip.y * rows / strips;
+    let repeated = position_of(vec3u(0, 0, strip.z - strip.z % scaled_grids), vec2u(columns, rows));
     let across = band_of(strip.x);
     var lines: array<mat4x4f, 3>;
     for (var next = max(first, 1u) - 1u; next <= (strip.y + 1u) * rows / strips; next++) {
@@ -30,7 +33,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             if next < rows && strip.x + side - 1u < columns {
                 var block = source[middle + side - 1u];
                 if BEFORE {
-                    block = entrywise(block, scale[middle + side - 1u]);
+                    block = entrywise(block, scale[middle - repeated + side - 1u]);
                 }
                 lines[2] += across[side] * block;
             }
@@ -39,7 +42,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             let up = band_of(columns + next - 1u);
             var sum = lines[0] * transpose(up[0]) + lines[1] * transpose(up[1]) + lines[2] * transpose(up[2]);
             if !BEFORE {
-                sum = entrywise(sum, scale[middle - columns - 1u]);
+                sum = entrywise(sum, scale[middle - repeated - columns - 1u]);
             }
             filtered[middle - columns - 1u] = sum;
         }

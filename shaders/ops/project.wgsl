@@ -1,17 +1,18 @@
-// Shares of F^T y. A thread sums four columns over every `slices`-th quad.
+// F^T y. A team sums four columns.
 
 var<storage> targets: array<vec4f>;
-var<storage, read_write> shares: array<vec4f>;
 var<uniform> quads: u32;
-var<uniform> width: u32;
-var<uniform> slices: u32;
 
-@compute @workgroup_size(32)
+@compute @workgroup_size(LANES)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let columns = feature_columns(id.y);
+    let j = join_team(id);
+    let columns = feature_columns(j);
     var sum = vec4f();
-    for (var quad = id.x; quad < quads; quad += slices) {
+    for (var quad = rank; quad < quads; quad += team_size) {
         sum += targets[quad] * feature(feature_rows(quad), columns);
     }
-    shares[id.x * width + id.y] = sum;
+    sum = team_vector(sum);
+    if leads {
+        put_total(j, sum);
+    }
 }

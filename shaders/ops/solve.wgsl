@@ -1,5 +1,6 @@
 // x = W_0 .. W_last W_last^T .. W_first^T b with the inverse factors of `cholesky/factors.wgsl`, a
-// workgroup for each b. A `first` above 0 means that b has passed the earlier ones already.
+// workgroup for each b and a team for each row.
+// A `first` above 0 means that b has passed the earlier ones already.
 
 var<storage> factors: array<mat4x4f>;
 var<storage> right_sides: array<vec4f>;
@@ -9,35 +10,37 @@ var<uniform> stages: u32;
 var<uniform> first: u32;
 var<uniform> last: u32;
 var<uniform> right_offset: u32;
+var<uniform> sides_each: u32;
 
-var<workgroup> vector: array<vec4f, THREADS>;
+var<workgroup> vector: array<vec4f, ROWS>;
 
-@compute @workgroup_size(THREADS)
-fn main(
-    @builtin(workgroup_id) group: vec3u,
-    @builtin(num_workgroups) groups: vec3u,
-    @builtin(local_invocation_index) thread: u32,
-) {
-    let i = min(thread, side - 1u);
-    let at = (group.x * groups.y + group.y) * side + i;
+@compute @workgroup_size(LANES)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let item = join_team(id);
+    let row = item % ROWS;
+    let i = min(row, side - 1u);
+    let at = item / ROWS * side + i;
     var x = right_sides[right_offset + at];
     for (var step = first; step <= 2u * last + 1u; step++) {
-        vector[thread] = x;
+        if leads {
+            vector[row] = x;
+        }
         workgroupBarrier();
-        let factor = (group.x * stages + min(step, 2u * last + 1u - step)) * side * side;
+        let factor = (item / ROWS / sides_each * stages + min(step, 2u * last + 1u - step)) * side * side;
         x = vec4f();
         if step <= last {
-            for (var k = 0u; k <= i; k++) {
+            for (var k = rank; k <= i; k += team_size) {
                 x += vector[k] * factors[factor + k * side + i];
             }
         } else {
-            for (var k = i; k < side; k++) {
+            for (var k = i + rank; k < side; k += team_size) {
                 x += factors[factor + i * side + k] * vector[k];
             }
         }
         workgroupBarrier();
+        x = team_vector(x);
     }
-    if thread < side {
+    if leads && row < side {
         solutions[at] = x;
     }
 }

@@ -1,23 +1,17 @@
 // Adds up shares of a vector in a fixed order, so that runs repeat exactly.
 
 var<storage> shares: array<vec4f>;
-var<storage, read_write> sums: array<vec4f>;
 var<uniform> share_count: u32;
-var<uniform> share_length: u32;
-var<uniform> offset: u32;
-var<uniform> accumulate: u32;
 
-@compute @workgroup_size(64)
+@compute @workgroup_size(LANES)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= share_length {
-        return;
-    }
+    let index = join_team(id);
     var sum = vec4f();
-    for (var share = 0u; share < share_count; share++) {
-        sum += shares[share * share_length + id.x];
+    for (var share = rank; share < share_count; share += team_size) {
+        sum += shares[share * list_length + index];
     }
-    if accumulate != 0u {
-        sum += sums[offset + id.x];
+    sum = team_vector(sum);
+    if leads {
+        put_total(index, sum);
     }
-    sums[offset + id.x] = sum;
 }

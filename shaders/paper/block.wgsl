@@ -19,20 +19,24 @@ fn hidden_angle(points: mat4x4f, inner: vec4f, rest: vec4f) -> vec4f {
     return points * inner + constant(rest.x);
 }
 
-// Equation 1. All lanes of a subgroup call it together.
-fn warp(points: mat4x4f, thread: u32) -> Latent {
-    var shift = Latent();
-    for (var first = 0u; first < HIDDEN; first += TAKING_TURNS) {
+// Every `step`-th share of the shift of equation 1. All lanes of a subgroup call it together.
+fn shift_of(points: mat4x4f, thread: u32, share: u32, step: u32) -> mat2x4f {
+    var shift = mat2x4f();
+    for (var first = share * TAKING_TURNS; first < HIDDEN; first += step * TAKING_TURNS) {
         let unit = first + thread % TAKING_TURNS;
         let own = mat4x4f(block[2u * unit], block[2u * unit + 1u], vec4f(), vec4f());
         for (var turn = 0u; turn < TAKING_TURNS; turn++) {
             let weights = from_lane(own, turn);
             let hidden = oscillation(hidden_angle(points, weights[0], weights[1])).sin;
-            shift.re += weights[1].y * hidden;
-            shift.im += weights[1].z * hidden;
+            shift[0] += weights[1].y * hidden;
+            shift[1] += weights[1].z * hidden;
         }
     }
-    return Latent(points[0] + shift.re, points[1] + shift.im);
+    return shift;
+}
+
+fn warp(points: mat4x4f, shift: mat2x4f) -> Latent {
+    return Latent(points[0] + shift[0], points[1] + shift[1]);
 }
 
 fn modulus(z: Latent) -> vec4f {

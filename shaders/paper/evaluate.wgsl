@@ -8,7 +8,8 @@ var<uniform> multiple: f32;
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let z = warp(points[min(id.x, quads - 1u)], id.x);
+    let x = points[min(id.x, quads - 1u)];
+    let z = warp(x, shift_of(x, id.x, 0u, 1u));
     var sum = vec4f();
     for (var first = 0u; first < FREQUENCIES; first += TAKING_TURNS) {
         let k = first + id.x % TAKING_TURNS;

@@ -1,24 +1,20 @@
-// Shares of the gradient of the block's parameters, from the adjoints of `row_adjoint.wgsl`.
-// A thread takes four hidden units or four frequencies over every `slices`-th quad.
+// A chunk's share of the gradient of the block's parameters, from the adjoints of `row_adjoint.wgsl`.
+// A team takes four hidden units or four frequencies.
 
 var<storage> points: array<mat4x4f>;
 var<storage> latent: array<Latent>;
 var<storage> adjoints: array<mat4x4f>;
 var<storage> weights: array<vec4f>;
 var<storage> duals: array<vec4f>;
-var<storage, read_write> shares: array<vec4f>;
 var<uniform> quads: u32;
-var<uniform> slices: u32;
 
-const SHARE = 2u * HIDDEN + FREQUENCIES;
-
-fn warp_gradient(slice: u32, first: u32) {
+fn warp_gradient(first: u32) -> array<mat4x4f, 2> {
     var units: array<vec4f, 8>;
     var sums: array<vec4f, 8>;
     @unroll for (var at = 0u; at < 8u; at++) {
         units[at] = block[2u * first + at];
     }
-    for (var quad = slice; quad < quads; quad += slices) {
+    for (var quad = rank; quad < quads; quad += team_size) {
         let x = points[quad];
         let by = Latent(adjoints[quad][2], adjoints[quad][3]);
         @unroll for (var unit = 0u; unit < 4u; unit++) {
@@ -29,12 +25,10 @@ fn warp_gradient(slice: u32, first: u32) {
             sums[2u * unit + 1u] += vec4f(total(by_angle), dot(hidden.sin, by.re), dot(hidden.sin, by.im), 0);
         }
     }
-    @unroll for (var at = 0u; at < 8u; at++) {
-        shares[slice * SHARE + 2u * first + at] = sums[at];
-    }
+    return array(mat4x4f(sums[0], sums[1], sums[2], sums[3]), mat4x4f(sums[4], sums[5], sums[6], sums[7]));
 }
 
-fn frequency_gradient(slice: u32, first: u32) {
+fn frequency_gradient(first: u32) -> array<mat4x4f, 2> {
     var omegas: array<vec2f, 4>;
     var coefficients: array<mat2x4f, 4>;
     var sums: array<vec2f, 4>;
@@ -42,7 +36,7 @@ fn frequency_gradient(slice: u32, first: u32) {
         omegas[k] = frequency(first + k);
         coefficients[k] = mat2x4f(weights[first + k], duals[first + k]);
     }
-    for (var quad = slice; quad < quads; quad += slices) {
+    for (var quad = rank; quad < quads; quad += team_size) {
         let z = latent[quad];
         let p = adjoints[quad][0];
         let q = adjoints[quad][1];
@@ -52,16 +46,22 @@ fn frequency_gradient(slice: u32, first: u32) {
             sums[k] += vec2f(dot(by_phase, z.re), dot(by_phase, z.im));
         }
     }
-    @unroll for (var k = 0u; k < 4u; k++) {
-        shares[slice * SHARE + 2u * HIDDEN + first + k] = vec4f(sums[k], 0, 0);
-    }
+    return array(mat4x4f(vec4f(sums[0], 0, 0), vec4f(sums[1], 0, 0), vec4f(sums[2], 0, 0), vec4f(sums[3], 0, 0)), mat4x4f());
 }
 
-@compute @workgroup_size(32)
+@compute @workgroup_size(LANES)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    if 4u * id.y < HIDDEN {
-        warp_gradient(id.x, 4u * id.y);
+    let first = 4u * join_team(id);
+    var sums: array<mat4x4f, 2>;
+    if first < HIDDEN {
+        sums = warp_gradient(first);
     } else {
-        frequency_gradient(id.x, 4u * id.y - HIDDEN);
+        sums = frequency_gradient(first - HIDDEN);
+    }
+    sums = array(team_block(sums[0]), team_block(sums[1]));
+    @unroll for (var at = 0u; at < 8u; at++) {
+        if leads && (first < HIDDEN || at < 4u) {
+            put_total(first + min(first, HIDDEN) + at, sums[at / 4u][at % 4u]);
+        }
     }
 }

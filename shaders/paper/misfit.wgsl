@@ -7,11 +7,12 @@ var<storage> duals: array<vec4f>;
 var<storage, read_write> misfits: array<mat2x4f>;
 var<uniform> rows: u32;
 
-@compute @workgroup_size(64)
+@compute @workgroup_size(LANES)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let z = latent[min(id.x, (rows - 1u) / 4u)];
+    let quad = join_team(id);
+    let z = latent[quad];
     var sums = mat2x4f();
-    for (var first = 0u; first < FREQUENCIES; first += TAKING_TURNS) {
+    for (var first = rank * TAKING_TURNS; first < FREQUENCIES; first += team_size * TAKING_TURNS) {
         let k = first + id.x % TAKING_TURNS;
         let own = mat4x4f(vec4f(frequency(k), 0, 0), weights[k], duals[k], vec4f());
         for (var turn = 0u; turn < TAKING_TURNS; turn++) {
@@ -19,9 +20,10 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             sums += basis(z, of_k[0].xy) * mat2x4f(of_k[1], of_k[2]);
         }
     }
-    if 4u * id.x >= rows {
+    sums = team_pair(sums);
+    if !leads {
         return;
     }
-    let real = real_rows(id.x, rows);
-    misfits[id.x] = mat2x4f(real * (targets[id.x] - sums[0]), real * sums[1]);
+    let real = real_rows(quad, rows);
+    misfits[quad] = mat2x4f(real * (targets[quad] - sums[0]), real * sums[1]);
 }

@@ -29,13 +29,14 @@ fn combination(b: mat4x4f, omega: vec2f, coefficients: vec4f) -> mat4x4f {
     return mat4x4f(b * coefficients, omega.x * by_phase, omega.y * by_phase, by_modulus);
 }
 
-@compute @workgroup_size(64)
+@compute @workgroup_size(LANES)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let z = latent[min(id.x, (rows - 1u) / 4u)];
+    let quad = join_team(id);
+    let z = latent[quad];
     var fitted = mat4x4f();
     var dual = mat4x4f();
     var correction = mat2x4f();
-    for (var first = 0u; first < FREQUENCIES; first += TAKING_TURNS) {
+    for (var first = rank * TAKING_TURNS; first < FREQUENCIES; first += team_size * TAKING_TURNS) {
         let k = first + id.x % TAKING_TURNS;
         let own = mat4x4f(vec4f(frequency(k), 0, 0), weights[k], duals[k], vec4f());
         var lacking = mat4x4f();
@@ -53,19 +54,24 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             }
         }
     }
-    if 4u * id.x >= rows {
+    fitted = team_block(fitted);
+    dual = team_block(dual);
+    if REFINED {
+        correction = team_pair(correction);
+    }
+    if !leads {
         return;
     }
-    let real = real_rows(id.x, rows);
-    var residual = targets[id.x] - fitted[0];
+    let real = real_rows(quad, rows);
+    var residual = targets[quad] - fitted[0];
     if REFINED {
-        residual = misfits[id.x][0] - correction[0];
-        dual[0] = misfits[id.x][1] + correction[1];
+        residual = misfits[quad][0] - correction[0];
+        dual[0] = misfits[quad][1] + correction[1];
     }
     let p = -real * (misfit_rate * residual + weight_rate * dual[0]);
     let q = real * weight_rate * residual;
     let radial = (p * fitted[3] + q * dual[3]) / modulus(z);
-    adjoints[id.x] = mat4x4f(
+    adjoints[quad] = mat4x4f(
         p,
         q,
         p * fitted[1] + q * dual[1] + radial * z.re,

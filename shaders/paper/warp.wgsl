@@ -2,12 +2,13 @@
 
 var<storage> points: array<mat4x4f>;
 var<storage, read_write> latent: array<Latent>;
-var<uniform> quads: u32;
 
-@compute @workgroup_size(64)
+@compute @workgroup_size(LANES)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let z = warp(points[min(id.x, quads - 1u)], id.x);
-    if id.x < quads {
-        latent[id.x] = z;
+    let quad = join_team(id);
+    let x = points[quad];
+    let shift = team_pair(shift_of(x, id.x, rank, team_size));
+    if leads {
+        latent[quad] = warp(x, shift);
     }
 }

@@ -27,16 +27,13 @@ fn tested(force: vec2f) -> vec2f {
 
 @compute @workgroup_size(LANES)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let index = list_index(id);
-    if index >= list_length {
-        return;
-    }
+    let index = join_team(id);
     let item = items[index];
     let whole = gather(item.x);
     let cell = lowered(whole, whole[0].x);
     var sum = Cell();
     var fastest = 0.0;
-    for (var strip = item.y; strip < item.z; strip++) {
+    for (var strip = item.y + rank; strip < item.z; strip += team_size) {
         let rule = rules[strip];
         let left = select(rule.y, 0.0, WHOLE);
         let width = select(rule.z - rule.y, 1.0, WHOLE);
@@ -66,7 +63,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     // Flow that enters by an outlet would bring energy without bound. This takes it out again.
     if !WHOLE && for_pressure == 0u {
-        for (var point = item.z; point < item.w; point++) {
+        for (var point = item.z + rank; point < item.w; point += team_size) {
             let rule = rules[point];
             let u = vec2f(
                 per_y * point_of(line_of(cell, slopes(rule.y)), shapes(rule.x)),
@@ -79,6 +76,10 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             add_line(&sum, factors.y * shapes(rule.x), slopes(rule.y));
         }
     }
-    speeds[item.x] = fastest;
-    scatter(item.x, sum, true);
+    sum = team_cell(sum);
+    fastest = team_largest(fastest);
+    if leads {
+        speeds[item.x] = fastest;
+        scatter(item.x, sum, true);
+    }
 }

@@ -9,14 +9,14 @@ var<uniform> rows: u32;
 
 @compute @workgroup_size(LANES)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let account = list_index(id);
-    if account >= list_length {
-        return;
-    }
+    let account = join_team(id);
     var sum = vec2f();
     // Four at a time, since lavapipe 22 stops a loop after 65,535 rounds.
-    for (var slot = firsts[account]; slot < firsts[account + 1u]; slot += 4u) {
+    for (var slot = firsts[account] + 4u * rank; slot < firsts[account + 1u]; slot += 4u * team_size) {
         sum += (reactions[slot].xy + reactions[slot + 1u].xy) + (reactions[slot + 2u].xy + reactions[slot + 3u].xy);
     }
-    ledger[clock % rows * list_length + account] = sum;
+    sum = team_vector(sum.xyxy).xy;
+    if leads {
+        ledger[clock % rows * list_length + account] = sum;
+    }
 }

@@ -19,10 +19,7 @@ const NONE = 0xffffffffu;
 
 @compute @workgroup_size(LANES)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let index = list_index(id);
-    if index >= list_length {
-        return;
-    }
+    let index = join_team(id);
     let item = items[index];
     let whole = gather(item.x);
     var x = lowered(whole, whole[0].x);
@@ -30,7 +27,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     var sum = Cell();
     // Three bands skip most zeros, in a third of the code that the whole triangle would take.
     @unroll for (var band = 0u; band < 3u; band++) {
-        for (var row = 3u * band; row < 3u * band + 3u; row++) {
+        for (var row = 3u * band + (rank - 3u * band) % team_size; row < 3u * band + 3u; row += team_size) {
             var blocks: array<mat4x4f, 9>;
             var y = vec4f();
             var own = mat4x4f();
@@ -58,6 +55,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             }
         }
     }
+    sum = team_cell(sum);
     @unroll for (var site = 1u; site < 9u; site++) {
         sum[0].x -= ONE[site] * sum[site].x;
     }
@@ -67,7 +65,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             sum[site] += factor * loads[1u + 9u * item.x + site];
         }
     }
-    if item.w == 0u {
+    if leads && item.w == 0u {
         scatter(item.x, sum, onto == 1u);
     }
 }

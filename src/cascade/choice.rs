@@ -6,6 +6,7 @@ use super::site::{Point, Site, energy, minus, places, some_of};
 use super::validation::{Held, folds, hold_out, is_white, mean_square};
 use crate::gpu::Gpu;
 use crate::{Progress, Result};
+use rayon::prelude::*;
 use std::borrow::Cow;
 
 /// With this many samples, and this many for each parameter, waves that leave white noise are
@@ -41,10 +42,8 @@ pub fn choose(gpu: &Gpu, sites: &[Site], limits: Limits, progress: Progress) -> 
         let spent = waves.as_ref().map_or(0, Waves::parameters);
         let limits = Limits { parameters: limits.parameters.map(|most| most - spent), ..limits };
         let Some(levels) = Levels::tune(gpu, residual, limits)? else { return Ok(None) };
-        let mut held = Vec::new();
-        for fold in &folds {
-            held.extend(hold_out(gpu, &levels, residual, fold)?);
-        }
+        let held = folds.par_iter().map(|fold| hold_out(gpu, &levels, residual, fold));
+        let mut held = held.collect::<Result<Vec<_>>>()?.concat();
         held.iter_mut().for_each(|it| it.error *= optimism(sites.len(), spent));
         Ok(Some(Candidate { waves, levels: Some(levels), held }))
     };

@@ -94,15 +94,10 @@ impl Gpu {
         self.fault.get().cloned().map_or(Ok(()), Err)
     }
 
-    pub(super) fn submit(&self, commands: wgpu::CommandBuffer) -> Result<()> {
+    pub(super) fn submit(&self, commands: Vec<wgpu::CommandBuffer>) -> Result<()> {
         self.check()?;
-        self.queue.submit([commands]);
+        self.queue.submit(commands);
         self.check()
-    }
-
-    /// Submits the commands and waits until they are done.
-    pub(super) fn finish(&self, commands: wgpu::CommandEncoder) -> Result<()> {
-        self.submit(commands.finish()).and_then(|()| self.wait())
     }
 
     /// Waits for all that has been submitted.

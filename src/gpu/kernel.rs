@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::ops::Range;
 
 /// The [`Kernel`] part in `shaders/<name>.wgsl`.
 macro_rules! wgsl {
@@ -65,7 +66,7 @@ impl fmt::Display for Scalar {
 pub struct Kernel {
     pub(super) sources: BTreeMap<&'static str, Cow<'static, str>>,
     pub(super) constants: BTreeMap<&'static str, Scalar>,
-    pub(super) buffers: BTreeMap<&'static str, wgpu::Buffer>,
+    pub(super) buffers: BTreeMap<&'static str, (wgpu::Buffer, Range<u64>)>,
     pub(super) table: Option<wgpu::TextureView>,
     pub(super) arguments: BTreeMap<&'static str, Scalar>,
 }
@@ -109,7 +110,7 @@ impl Kernel {
 
     /// Supplies the `var<storage>` of that name.
     pub fn bind<T>(mut self, name: &'static str, buffer: &Buffer<T>) -> Self {
-        self.buffers.insert(name, buffer.raw.clone());
+        self.buffers.insert(name, (buffer.raw.clone(), buffer.bytes()));
         self
     }
 

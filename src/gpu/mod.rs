@@ -8,6 +8,7 @@ mod buffer;
 mod compose;
 mod device;
 mod kernel;
+mod list;
 mod pipeline;
 mod program;
 mod table;

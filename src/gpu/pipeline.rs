@@ -1,5 +1,6 @@
 //! Compiles a kernel, and binds its buffers and arguments by their names in the WGSL.
 
+use super::buffer::ALIGNMENT;
 use super::compose::{Composed, compose};
 use super::{Gpu, Kernel, Scalar};
 use crate::error::{Error, Result};
@@ -7,6 +8,7 @@ use naga::valid::{Capabilities, ValidationFlags, Validator};
 use rayon::prelude::*;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 pub(super) struct Pipeline {
@@ -72,24 +74,47 @@ impl Pipeline {
         Ok(Self { raw, workgroup, wgsl, arguments, buffers })
     }
 
-    pub fn bind(&self, gpu: &Gpu, kernel: &Kernel) -> Result<wgpu::BindGroup> {
-        let missing = |name: &str| Error::Internal(format!("{} lacks {name}", kernel.variant()));
-        let mut words = vec![[0; 4]];
-        for (name, kind) in &self.arguments {
-            words.push(match (&**kind, kernel.arguments.get(&**name)) {
-                ("u32", Some(Scalar::Count(value))) => [*value; 4],
-                ("f32", Some(Scalar::Real(value))) => [value.to_bits(); 4],
-                _ => return Err(missing(name)),
-            });
+    /// Each kernel's bindings. Their arguments travel in one buffer.
+    pub fn bind_all(gpu: &Gpu, kernels: &[(&Self, &Kernel)]) -> Result<Vec<wgpu::BindGroup>> {
+        let (mut words, mut places) = (Vec::new(), Vec::new());
+        for (pipeline, kernel) in kernels {
+            let first = words.len() as u64;
+            words.push([0; 4]);
+            for (name, kind) in &pipeline.arguments {
+                words.push(match (&**kind, kernel.arguments.get(&**name)) {
+                    ("u32", Some(Scalar::Count(value))) => [*value; 4],
+                    ("f32", Some(Scalar::Real(value))) => [value.to_bits(); 4],
+                    _ => return Err(missing(kernel, name)),
+                });
+            }
+            places.push(16 * first..16 * words.len() as u64);
+            words.resize(words.len().next_multiple_of(ALIGNMENT / 16), [0; 4]);
         }
         let arguments = gpu.allocate(16 * words.len() as u64, wgpu::BufferUsages::UNIFORM);
         gpu.queue.write_buffer(&arguments, 0, bytemuck::cast_slice(&words));
+        let bind = |((pipeline, kernel), place): (&(&Self, &Kernel), _)| {
+            pipeline.bind(gpu, kernel, &(arguments.clone(), place))
+        };
+        kernels.iter().zip(places).map(bind).collect()
+    }
+
+    fn bind(
+        &self,
+        gpu: &Gpu,
+        kernel: &Kernel,
+        arguments: &(wgpu::Buffer, Range<u64>),
+    ) -> Result<wgpu::BindGroup> {
         let mut entries = Vec::new();
         for &(ref name, binding) in &self.buffers {
-            let buffer = if binding == 0 { Some(&arguments) } else { kernel.buffers.get(&**name) };
-            let resource = match &kernel.table {
-                Some(table) if name == "table" => wgpu::BindingResource::TextureView(table),
-                _ => buffer.ok_or_else(|| missing(name))?.as_entire_binding(),
+            let buffer = if binding == 0 { Some(arguments) } else { kernel.buffers.get(&**name) };
+            let resource = match (&kernel.table, buffer) {
+                (Some(table), _) if name == "table" => wgpu::BindingResource::TextureView(table),
+                (_, Some((buffer, bytes))) => wgpu::BindingResource::Buffer(wgpu::BufferBinding {
+                    buffer,
+                    offset: bytes.start,
+                    size: wgpu::BufferSize::new(bytes.end - bytes.start),
+                }),
+                _ => return Err(missing(kernel, name)),
             };
             entries.push(wgpu::BindGroupEntry { binding, resource });
         }
@@ -97,4 +122,8 @@ impl Pipeline {
         let group = wgpu::BindGroupDescriptor { label: None, layout, entries: &entries };
         Ok(gpu.device.create_bind_group(&group))
     }
+}
+
+fn missing(kernel: &Kernel, name: &str) -> Error {
+    Error::Internal(format!("{} lacks {name}", kernel.variant()))
 }

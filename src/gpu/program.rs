@@ -1,8 +1,10 @@
 //! A sequence of kernels, recorded once and replayed.
 
 use super::pipeline::Pipeline;
-use super::{Buffer, Gpu, Kernel, wgsl};
+use super::{Buffer, Gpu, Kernel};
 use crate::{Progress, Result};
+use bytemuck::Pod;
+use rayon::prelude::*;
 use std::cell::{Cell, RefCell};
 use std::ops::Range;
 use std::sync::Arc;
@@ -10,8 +12,6 @@ use std::time::Instant;
 
 /// How long a submission should take. Windows resets a GPU that spends 2 s on one.
 const SUBMISSION_SECONDS: f64 = 0.05;
-
-const MAX_WORKGROUPS: usize = 65_535;
 
 /// How much a kernel is run on, along x, y and z.
 enum Extent {
@@ -59,20 +59,6 @@ impl<'gpu> Program<'gpu> {
         self.recorded.get_mut().push((kernel, Extent::Threads(threads)));
     }
 
-    /// Appends a kernel on at least `count` threads, which `list_index` numbers.
-    ///
-    /// The workgroups are folded into rows, since one axis holds only 65,535.
-    pub fn list(&mut self, kernel: Kernel, count: usize) {
-        let kernel = kernel.with(wgsl!("lib/list")).constant("LANES", self.gpu.tuning().lanes);
-        let groups = count.div_ceil(self.gpu.tuning().lanes);
-        let rows = groups.div_ceil(MAX_WORKGROUPS).max(1);
-        let width = groups.div_ceil(rows);
-        self.workgroups(
-            kernel.set("list_width", width).set("list_length", count),
-            [width, rows, 1],
-        );
-    }
-
     /// Appends a kernel on this many workgroups along x, y and z.
     pub fn workgroups(&mut self, kernel: Kernel, workgroups: [usize; 3]) {
         self.recorded.get_mut().push((kernel, Extent::Workgroups(workgroups)));
@@ -85,12 +71,17 @@ impl<'gpu> Program<'gpu> {
 
     /// Runs it once without waiting for its end. Whatever is done next on the device comes after it.
     pub fn start(&self) -> Result<()> {
-        self.submit(1, Progress::SILENT)
+        self.submit(1, Progress::SILENT, None)
+    }
+
+    /// Runs it once, and gives a buffer's contents after that. It saves a download's submission.
+    pub fn fetch<T: Pod>(&self, buffer: &Buffer<T>) -> Result<Vec<T>> {
+        self.gpu.read_after(buffer, |copy| self.submit(1, Progress::SILENT, Some(copy)))
     }
 
     /// Runs the program `times` over, and waits for it.
     pub fn repeat(&self, times: usize, progress: Progress) -> Result<()> {
-        self.submit(times, progress)?;
+        self.submit(times, progress, None)?;
         self.gpu.wait()?;
         progress.report(1.0);
         Ok(())
@@ -98,8 +89,14 @@ impl<'gpu> Program<'gpu> {
 
     fn compile(&self) -> Result<()> {
         let recorded = self.recorded.take();
+        if recorded.is_empty() {
+            return Ok(());
+        }
         let pipelines = Pipeline::of_all(self.gpu, recorded.iter().map(|it| &it.0))?;
-        for ((kernel, extent), pipeline) in recorded.into_iter().zip(pipelines) {
+        let kernels = pipelines.iter().zip(&recorded).map(|(pipeline, it)| (&**pipeline, &it.0));
+        let bindings = Pipeline::bind_all(self.gpu, &Vec::from_iter(kernels))?;
+        for (((_, extent), pipeline), bindings) in recorded.into_iter().zip(pipelines).zip(bindings)
+        {
             let workgroups = [0, 1, 2].map(|axis| match extent {
                 Extent::Threads(threads) => {
                     threads[axis].div_ceil(pipeline.workgroup[axis] as usize)
@@ -107,20 +104,26 @@ impl<'gpu> Program<'gpu> {
                 Extent::Workgroups(workgroups) => workgroups[axis],
             });
             let workgroups = workgroups.map(|count| u32::try_from(count).unwrap_or(u32::MAX));
-            let bindings = pipeline.bind(self.gpu, &kernel)?;
             self.dispatches.borrow_mut().push(Dispatch { pipeline, bindings, workgroups });
         }
         Ok(())
     }
 
-    /// Each submission is encoded while the one before it runs. The last is left running.
-    fn submit(&self, times: usize, progress: Progress) -> Result<()> {
+    /// Each submission is encoded while the one before it runs. The last is left running, and
+    /// ends with `ending`.
+    fn submit(
+        &self,
+        times: usize,
+        progress: Progress,
+        mut ending: Option<wgpu::CommandBuffer>,
+    ) -> Result<()> {
         self.compile()?;
         let total = self.dispatches.borrow().len() * times;
         let (mut done, mut running) = (0, None::<(Instant, usize)>);
-        while done < total {
+        while done < total || ending.is_some() {
             let count = self.batch.get().min(total - done);
-            let commands = self.encode(done..done + count);
+            let mut commands = self.encode(done..done + count);
+            commands.extend(ending.take_if(|_| done + count == total));
             if let Some((start, count)) = running {
                 self.gpu.wait()?;
                 let affordable = count as f64 * SUBMISSION_SECONDS / start.elapsed().as_secs_f64();
@@ -133,17 +136,24 @@ impl<'gpu> Program<'gpu> {
         Ok(())
     }
 
-    fn encode(&self, steps: Range<usize>) -> wgpu::CommandBuffer {
-        let mut commands = self.gpu.device.create_command_encoder(&Default::default());
-        let mut pass = commands.begin_compute_pass(&Default::default());
-        let dispatches = self.dispatches.borrow();
-        for dispatch in steps.map(|at| &dispatches[at % dispatches.len()]) {
-            let [x, y, z] = dispatch.workgroups;
-            pass.set_pipeline(&dispatch.pipeline.raw);
-            pass.set_bind_group(0, &dispatch.bindings, &[]);
-            pass.dispatch_workgroups(x, y, z);
-        }
-        drop(pass);
-        commands.finish()
+    /// Encoding a dispatch takes the host as long as a GPU takes to run a small one.
+    fn encode(&self, steps: Range<usize>) -> Vec<wgpu::CommandBuffer> {
+        let (device, dispatches) = (&self.gpu.device, &self.dispatches.borrow()[..]);
+        let worthwhile = steps.len() / self.gpu.tuning().encoded_dispatches;
+        let pieces = worthwhile.clamp(1, rayon::current_num_threads());
+        let piece = |index: usize| {
+            let [first, end] = [index, index + 1].map(|it| steps.start + it * steps.len() / pieces);
+            let mut commands = device.create_command_encoder(&Default::default());
+            let mut pass = commands.begin_compute_pass(&Default::default());
+            for dispatch in (first..end).map(|at| &dispatches[at % dispatches.len()]) {
+                let [x, y, z] = dispatch.workgroups;
+                pass.set_pipeline(&dispatch.pipeline.raw);
+                pass.set_bind_group(0, &dispatch.bindings, &[]);
+                pass.dispatch_workgroups(x, y, z);
+            }
+            drop(pass);
+            commands.finish()
+        };
+        (0..pieces).into_par_iter().map(piece).collect()
     }
 }

@@ -54,7 +54,7 @@ impl Gpu {
                 },
                 extent(ROW_BLOCKS, band.len() / ROW_BLOCKS),
             );
-            self.finish(self.device.create_command_encoder(&Default::default()))?;
+            self.submit(Vec::new()).and_then(|()| self.wait())?;
         }
         Ok(Table { view: texture.create_view(&Default::default()) })
     }

@@ -12,9 +12,6 @@ pub type Slots = Range<u32>;
 /// Added to an input's slots, it means those of the second vector. No buffer has as many.
 pub const OTHER: u32 = 1 << 23;
 
-/// With more tasks than this, a GPU is busy without sharing rows.
-const PLENTY_OF_TASKS: usize = 16_384;
-
 /// The fields of a task of `shaders/ops/batch.wgsl`. The first four say what it multiplies by.
 type Task = [u32; 7];
 const COLUMNS: usize = 2;
@@ -79,7 +76,9 @@ pub struct Job {
 #[derive(Clone)]
 pub struct Batch {
     kernel: Kernel,
-    threads: usize,
+    tasks: usize,
+    /// The most columns of any.
+    columns: usize,
     /// The blocks that it multiplies by, each as often as it does.
     pub blocks: usize,
 }
@@ -107,8 +106,7 @@ impl Batch {
                 places.extend(results.iter().flat_map(|(slot, addend)| [*slot, pack(addend)]));
             }
         }
-        let sharers = if tasks.len() < PLENTY_OF_TASKS { tuning.row_sharers } else { 1 };
-        let (groups, rest) = in_workgroups(tasks, tuning.sharing, tuning.lanes / sharers);
+        let (groups, rest) = in_workgroups(tasks, tuning.sharing, tuning.lanes);
         let any_alike = groups.iter().any(|group| group[0][ALIKE] == 1);
         let tasks = [balanced(groups), rest].concat();
         let inputs = || jobs.iter().flat_map(|job| &job.inputs);
@@ -117,19 +115,19 @@ impl Batch {
             .with(if any_alike { wgsl!("lib/lanes") } else { wgsl!("lib/one_lane") })
             .constant("ANY_ALIKE", any_alike)
             .constant("ROWS", tuning.vector_rows)
-            .constant("SHARERS", sharers)
             .constant("TRANSPOSED", transposed)
             .constant("ADDS_RUNS", inputs().any(|slots| slots.len() != 1))
             .constant("READS_OTHERS", inputs().any(|slots| slots.start >= OTHER))
             .bind("tasks", &gpu.upload(&tasks))
             .bind("places", &gpu.upload(&places));
         let blocks = tasks.iter().map(|task| (task[COLUMNS] * task[ROWS]) as usize).sum();
-        Self { kernel, threads: tasks.len() * sharers, blocks }
+        let columns = jobs.iter().map(|job| job.inputs.len()).max().unwrap_or(0);
+        Self { kernel, tasks: tasks.len(), columns, blocks }
     }
 
     /// Whether it has no products.
     pub fn is_empty(&self) -> bool {
-        self.threads == 0
+        self.tasks == 0
     }
 
     /// Records the products within `slots`, and from `others` where an input says [`OTHER`].
@@ -138,8 +136,8 @@ impl Batch {
             return;
         }
         let others = others.cloned().unwrap_or_else(|| program.gpu().zeros(1));
-        program
-            .list(self.kernel.clone().bind("slots", slots).bind("others", &others), self.threads);
+        let kernel = self.kernel.clone().bind("slots", slots).bind("others", &others);
+        program.teams(kernel, self.tasks, self.columns);
     }
 }
 

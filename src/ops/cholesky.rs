@@ -16,6 +16,10 @@ pub struct Shift {
 
 /// The most blocks a side that fit a subgroup's registers.
 const SIDE_IN_LANES: usize = 24;
+/// The most rows of blocks that fit a workgroup's.
+const TALLEST_SPREAD: usize = 65;
+/// WebGPU's default limit on a workgroup.
+const MOST_THREADS: usize = 256;
 
 /// The Cholesky factors of a batch of symmetric matrices, of at most 256 blocks a side, laid out
 /// as `shaders/ops/cholesky/factors.wgsl` describes.
@@ -59,7 +63,7 @@ impl Factors {
         program.workgroups(kernel.constant("GROUPS", self.side.div_ceil(2)), [self.batch, 1, 1]);
     }
 
-    /// Factors one stage of the first `systems`, whose entries the caller's WGSL defines.
+    /// Factors one stage of the first `systems`, at most 65,535, whose entries the caller's WGSL defines.
     pub fn factor_entries(
         &self,
         program: &mut Program,
@@ -67,20 +71,29 @@ impl Factors {
         systems: usize,
         stage: usize,
     ) {
-        let Tuning { rows_per_thread, lanes, .. } = program.gpu().tuning();
+        let Tuning { loads_are_slow, rows_per_thread, lanes, .. } = program.gpu().tuning();
         let inverse = self.height == self.side;
+        let kernel =
+            self.writing(stage).with(wgsl!("lib/pivot")).with(entries).constant("INVERSE", inverse);
+        if !loads_are_slow && self.height <= TALLEST_SPREAD {
+            let above = if inverse { 0 } else { self.side * (self.side - 1) / 2 };
+            let blocks = self.height * self.side - above;
+            let threads = blocks.next_multiple_of(32).min(MOST_THREADS);
+            let kernel = kernel
+                .with(wgsl!("ops/cholesky/spread"))
+                .constant("THREADS", threads)
+                .constant("OWNED", blocks.div_ceil(threads))
+                .constant("TALLEST", self.height.next_multiple_of(32));
+            return program.workgroups(kernel, [systems, 1, 1]);
+        }
         // A software adapter's few lanes are best spent on a matrix each.
-        let team = if rows_per_thread > 1 && !inverse {
+        let team = if loads_are_slow && !inverse {
             1
         } else {
             self.side.div_ceil(rows_per_thread).next_power_of_two().max(8)
         };
-        let kernel = self
-            .writing(stage)
+        let kernel = kernel
             .with(wgsl!("ops/cholesky/team"))
-            .with(wgsl!("lib/pivot"))
-            .with(entries)
-            .constant("INVERSE", inverse)
             .constant("ROWS", rows_per_thread)
             .constant("TEAM", team)
             .constant("THREADS", team.max(lanes))
@@ -108,8 +121,11 @@ impl Factors {
         stages: RangeInclusive<usize>,
         solutions: &Buffer,
     ) {
+        let sides_each = solutions.length() / (4 * self.side * self.batch);
+        let (rows, tuning) = (self.side.next_power_of_two().max(8), program.gpu().tuning());
         let kernel = wgsl!("ops/solve")
-            .constant("THREADS", self.side.next_multiple_of(8))
+            .constant("ROWS", rows)
+            .set("sides_each", sides_each)
             .bind("factors", &self.blocks)
             .set("side", self.side)
             .set("stages", self.stages)
@@ -118,8 +134,10 @@ impl Factors {
             .set("right_offset", offset / 4)
             .set("first", *stages.start())
             .set("last", *stages.end());
-        let sides_each = solutions.length() / (4 * self.side * self.batch);
-        program.workgroups(kernel, [self.batch, sides_each, 1]);
+        let items = self.batch * sides_each * rows;
+        // The team's sums would fill a whole workgroup's memory, and leave none for the vector.
+        let team = tuning.team(items, self.side).min(MOST_THREADS / 2 / rows).max(1);
+        program.teams_of(kernel, items, team, rows * team);
     }
 
     /// The first factor of the first system. Its blocks on and above the diagonal are `W`.

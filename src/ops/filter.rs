@@ -6,9 +6,12 @@ use crate::gpu::{Gpu, Kernel, Program, wgsl};
 use nalgebra::DMatrix;
 
 /// A matrix along each axis, for sheets as [`Resampling`](super::Resampling) takes them. Only the
-/// blocks on and beside the diagonal count.
+/// blocks on and beside the diagonal count. A result may hold the sheet several times, under one scale.
+#[derive(Clone)]
 pub struct Filter {
     kernel: Kernel,
+    sheet: Sheet,
+    /// For each grid.
     threads: usize,
 }
 
@@ -23,14 +26,15 @@ impl Filter {
             });
         }
         let [columns, rows] = sheet.size;
-        let strips = rows.div_ceil(gpu.tuning().run_length);
+        let strips = rows.div_ceil(gpu.tuning().serial_work);
         let kernel = wgsl!("ops/filter")
             .with(wgsl!("lib/sheet"))
             .reading(&gpu.table(&blocks)?)
             .set("columns", columns)
             .set("rows", rows)
-            .set("strips", strips);
-        Ok(Self { kernel, threads: columns * strips * sheet.count })
+            .set("strips", strips)
+            .set("scaled_grids", sheet.count);
+        Ok(Self { kernel, sheet, threads: columns * strips })
     }
 
     /// Records it on `source` times `scale`.
@@ -45,6 +49,7 @@ impl Filter {
 
     fn record(&self, program: &mut Program, before: bool, [source, scale, result]: [&Vector; 3]) {
         let kernel = self.kernel.clone().constant("BEFORE", before).bind("source", source);
-        program.list(kernel.bind("scale", scale).bind("filtered", result), self.threads);
+        let threads = self.threads * self.sheet.grids_in(result, 16);
+        program.list(kernel.bind("scale", scale).bind("filtered", result), threads);
     }
 }

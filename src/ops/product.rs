@@ -6,7 +6,7 @@ use crate::gpu::{Buffer, Gpu, Kernel, Program, Sharing, wgsl};
 /// Blocks along a tile's side.
 const TILE: usize = 8;
 
-/// The shape of `C = A B`, in blocks. See `shaders/ops/product/tile.wgsl`.
+/// The shape of `C = A B`, in blocks. See `shaders/ops/product/operands.wgsl`.
 #[derive(Clone, Copy, Debug)]
 pub struct Product {
     height: usize,
@@ -42,7 +42,14 @@ impl Product {
 
     /// Records the product. `parts` define `left`, `right` and `emit`.
     pub fn emit(self, program: &mut Program, parts: Kernel) {
-        self.record(program, parts, 1);
+        if self.suits_teams(program) {
+            return program.teams(
+                self.shaped(parts).with(wgsl!("ops/product/teams")),
+                self.height * self.width,
+                self.depth,
+            );
+        }
+        self.in_tiles(program, parts, 1);
     }
 
     /// Records the product into `result`. `operands` define `left` and `right`.
@@ -52,14 +59,32 @@ impl Product {
 
     /// Records a product over a chunk's rows, which many workgroups share.
     pub fn accumulate(self, program: &mut Program, operands: Kernel, total: Total) {
+        if self.suits_teams(program) {
+            return self
+                .emit(program, operands.with(wgsl!("ops/product/total")).with(total.part()));
+        }
         let splits = splits(program.gpu(), self.depth);
         let length = 16 * self.height * self.width;
         let shares = program.scratch(splits * length);
-        self.record(program, operands.with(store(&shares)), splits);
+        self.in_tiles(program, operands.with(store(&shares)), splits);
         sum(program, &shares, splits, length, total);
     }
 
-    fn record(self, program: &mut Program, parts: Kernel, splits: usize) {
+    fn suits_teams(self, program: &Program) -> bool {
+        self.height * self.width * self.depth < program.gpu().tuning().team_products
+    }
+
+    fn shaped(self, parts: Kernel) -> Kernel {
+        wgsl!("ops/product/operands")
+            .with(parts)
+            .constant("LOWER_HALF_ONLY", self.lower_half_only)
+            .constant("RIGHT_IS_UPPER", self.right_is_upper)
+            .set("product_height", self.height)
+            .set("product_width", self.width)
+            .set("product_depth", self.depth)
+    }
+
+    fn in_tiles(self, program: &mut Program, parts: Kernel, splits: usize) {
         let tuning = program.gpu().tuning();
         let (engine, tile_width, rows) = match tuning.sharing {
             Sharing::Workgroup => (wgsl!("ops/product/workgroup"), TILE, 1),
@@ -72,15 +97,10 @@ impl Product {
         };
         let kernel = wgsl!("ops/product/tile")
             .with(engine)
-            .with(parts)
+            .with(self.shaped(parts))
             .constant("TILE_WIDTH", tile_width)
             .constant("LANE_ROWS", rows)
             .constant("LANE_BLOCKS", rows * tile_width)
-            .constant("LOWER_HALF_ONLY", self.lower_half_only)
-            .constant("RIGHT_IS_UPPER", self.right_is_upper)
-            .set("product_height", self.height)
-            .set("product_width", self.width)
-            .set("product_depth", self.depth)
             .set("split_depth", self.depth.div_ceil(splits));
         let tiles = [self.width.div_ceil(tile_width), self.height.div_ceil(TILE * rows), splits];
         program.workgroups(kernel, tiles);
@@ -112,15 +132,6 @@ pub fn project(
     targets: &Buffer,
     total: Total,
 ) {
-    let slices = program.gpu().tuning().slices;
-    let shares = program.scratch(slices * 4 * width);
-    let kernel = wgsl!("ops/project")
-        .with(features)
-        .bind("targets", targets)
-        .bind("shares", &shares)
-        .set("quads", quads)
-        .set("width", width)
-        .set("slices", slices);
-    program.threads(kernel, [slices, width, 1]);
-    sum(program, &shares, slices, 4 * width, total);
+    let kernel = wgsl!("ops/project").with(features).with(total.part());
+    program.long_sums(kernel.bind("targets", targets).set("quads", quads), width);
 }

@@ -12,12 +12,14 @@ const NEGLIGIBLE: f64 = 1e-9;
 /// Its adjoint is that of the transposed matrices.
 pub struct Resampling {
     kernel: Kernel,
-    places: usize,
+    /// One grid of the result.
+    grid: Sheet,
+    reach: usize,
 }
 
 impl Resampling {
-    /// For `count` grids. A matrix has four rows for each result, and four columns for each source.
-    pub fn new(gpu: &Gpu, count: usize, matrices: &[DMatrix<f64>; 2]) -> Self {
+    /// A matrix has four rows for each result, and four columns for each source.
+    pub fn new(gpu: &Gpu, matrices: &[DMatrix<f64>; 2]) -> Self {
         let block = |matrix: &DMatrix<f64>, row: usize, column: usize| -> [f32; 16] {
             std::array::from_fn(|at| {
                 let entry = matrix.get((4 * row + at % 4, 4 * column + at / 4));
@@ -48,12 +50,12 @@ impl Resampling {
             .set("source_rows", matrices[1].ncols() / 4)
             .set("columns", size[0])
             .set("rows", size[1]);
-        Self { kernel, places: Sheet { size, count }.places() }
+        Self { kernel, grid: Sheet { size, count: 1 }, reach }
     }
 
-    /// Records it.
+    /// Records it, for as many grids as `result` holds.
     pub fn record(&self, program: &mut Program, source: &Vector, result: &Vector) {
         let kernel = self.kernel.clone().bind("source", source).bind("resampled", result);
-        program.list(kernel, self.places);
+        program.teams(kernel, self.grid.places() * self.grid.grids_in(result, 16), self.reach);
     }
 }

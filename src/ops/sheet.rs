@@ -38,6 +38,11 @@ impl Sheet {
         grid * self.grid_length() + y * self.stride() + x
     }
 
+    /// How many such grids a tensor of these channels holds.
+    pub fn grids_in(self, tensor: &Vector, channels: usize) -> usize {
+        4 * tensor.length() / channels / self.grid_length()
+    }
+
     /// Zeros in this many channels, a multiple of 4, at each position.
     pub fn zeros(self, gpu: &Gpu, channels: usize) -> Vector {
         gpu.zeros(self.positions() * channels / 4)

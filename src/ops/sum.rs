@@ -1,6 +1,6 @@
 //! Adding up the shares that workgroups leave of one sum.
 
-use crate::gpu::{Buffer, Program, wgsl};
+use crate::gpu::{Buffer, Kernel, Program, wgsl};
 
 /// Where a sum goes.
 #[derive(Clone, Copy, Debug)]
@@ -25,16 +25,18 @@ impl<'a> Total<'a> {
     pub fn from(self, offset: usize) -> Self {
         Self { offset, ..self }
     }
+
+    /// The part that defines `put_total`.
+    pub fn part(self) -> Kernel {
+        wgsl!("ops/total")
+            .bind("totals", self.buffer)
+            .set("first_total", self.offset / 4)
+            .set("adds_to_total", usize::from(self.accumulate))
+    }
 }
 
 /// Sums `count` vectors of `length` floats, a multiple of 4, that lie one after another.
 pub fn sum(program: &mut Program, shares: &Buffer, count: usize, length: usize, total: Total) {
-    let kernel = wgsl!("ops/sum")
-        .bind("shares", shares)
-        .bind("sums", total.buffer)
-        .set("share_count", count)
-        .set("share_length", length / 4)
-        .set("offset", total.offset / 4)
-        .set("accumulate", usize::from(total.accumulate));
-    program.threads(kernel, [length / 4, 1, 1]);
+    let kernel = wgsl!("ops/sum").with(total.part()).bind("shares", shares);
+    program.teams(kernel.set("share_count", count), length / 4, count.div_ceil(4));
 }

@@ -2,7 +2,7 @@
 
 use super::block::{Block, FREQUENCIES, HIDDEN, definition};
 use crate::gpu::{Buffer, Gpu, Kernel, Program, wgsl};
-use crate::ops::{Adam, Chunk, Design, Passes, Ridge, Total, sum};
+use crate::ops::{Adam, Chunk, Design, Passes, Ridge, Total};
 use crate::{Progress, Result};
 
 /// The loss is the mean squared residual plus this times the squared weights.
@@ -36,7 +36,7 @@ impl<'a> Step<'a> {
     pub fn record_warp(&self, program: &mut Program) -> Vec<Design> {
         let mut designs = Vec::new();
         for (index, chunk) in self.chunks.iter().enumerate() {
-            program.threads(self.on_chunk(wgsl!("paper/warp"), index), [chunk.quads(), 1, 1]);
+            program.teams(self.on_chunk(wgsl!("paper/warp"), index), chunk.quads(), HIDDEN / 4);
             let features = self.on_chunk(wgsl!("paper/features"), index);
             designs.push(Design { features, quads: chunk.quads(), targets: chunk.values.clone() });
         }
@@ -54,33 +54,27 @@ impl<'a> Step<'a> {
         let duals = self.regression.apply_inverse(program, passes, &self.regression.weights);
         let misfits: Vec<Buffer> =
             self.chunks.iter().map(|it| self.gpu.zeros(8 * it.quads())).collect();
-        let slices = self.gpu.tuning().slices;
-        let shares = program.scratch(slices * Block::SHAPE);
         let backward = |kernel, index: usize| {
             self.on_chunk(kernel, index)
                 .bind("targets", &self.chunks[index].values)
                 .bind("weights", &self.regression.weights)
                 .bind("duals", &duals)
                 .bind("misfits", &misfits[index])
-                .bind("shares", &shares)
-                .set("slices", slices)
         };
 
         let mut corrections = self.gpu.zeros(2 * Block::WEIGHTS);
         if passes == Passes::Two {
             for (index, chunk) in self.chunks.iter().enumerate() {
-                program.threads(backward(wgsl!("paper/misfit"), index), [chunk.quads(), 1, 1]);
+                program.teams(
+                    backward(wgsl!("paper/misfit"), index),
+                    chunk.quads(),
+                    FREQUENCIES / 3,
+                );
                 let defect = backward(wgsl!("paper/defect"), index)
+                    .with(Total::of_chunk(&corrections, index).part())
                     .set("chunk", index)
                     .set("ridge", self.ridge);
-                program.threads(defect, [slices, FREQUENCIES / 4, 1]);
-                sum(
-                    program,
-                    &shares,
-                    slices,
-                    corrections.length(),
-                    Total::of_chunk(&corrections, index),
-                );
+                program.long_sums(defect, FREQUENCIES / 4);
             }
             corrections = self.regression.apply_inverse(program, passes, &corrections);
         }
@@ -94,10 +88,11 @@ impl<'a> Step<'a> {
                 .bind("adjoints", &adjoints)
                 .set("misfit_rate", 2.0 / rows)
                 .set("weight_rate", 2.0 * (WEIGHT_DECAY - self.ridge / rows));
-            program.threads(by_row, [chunk.quads(), 1, 1]);
-            let by_parameter = backward(wgsl!("paper/gradient"), index).bind("adjoints", &adjoints);
-            program.threads(by_parameter, [slices, (HIDDEN + FREQUENCIES) / 4, 1]);
-            sum(program, &shares, slices, Block::SHAPE, Total::add_to(gradient, 0));
+            program.teams(by_row, chunk.quads(), FREQUENCIES / 3);
+            let by_parameter = backward(wgsl!("paper/gradient"), index)
+                .with(Total::add_to(gradient, 0).part())
+                .bind("adjoints", &adjoints);
+            program.long_sums(by_parameter, (HIDDEN + FREQUENCIES) / 4);
         }
     }
 
@@ -132,10 +127,9 @@ impl<'a> Step<'a> {
     pub fn settle(&self) -> Result<Block> {
         let mut program = Program::new(self.gpu);
         self.record_solve(&mut program, Passes::Two);
-        program.run()?;
-        let weights = self.gpu.download(&self.regression.weights)?;
+        let weights = program.fetch(&self.regression.weights)?;
         let block = Block { shape: self.gpu.download(&self.shape)?, weights };
-        block.adding(self.gpu, self.chunks, -1.0, false).run()?;
+        block.adding(self.gpu, self.chunks, -1.0, false).start()?;
         Ok(block)
     }
 

@@ -42,7 +42,7 @@ impl<'a> Sampler<'a> {
             located.par_sort_unstable();
             let (mut runs, mut end) = (Vec::new(), 0);
             for within in located.chunk_by(|a, b| a.0 == b.0) {
-                for run in within.chunks(gpu.tuning().run_length) {
+                for run in within.chunks(gpu.tuning().serial_work) {
                     runs.push([run[0].0, end, end + run.len() as u32]);
                     end += run.len() as u32;
                 }
@@ -63,10 +63,9 @@ impl<'a> Sampler<'a> {
     pub fn jets(&self, field: &Coefficients) -> Result<Vec<Jet>> {
         let gpu = self.program.gpu();
         gpu.write(&self.field, field);
-        self.program.start()?;
-        let mut batches = self.jets.iter().map(|jets| gpu.download(jets));
-        let mut all = batches.next().unwrap_or(Ok(Vec::new()))?;
-        batches.try_for_each(|batch| batch.map(|batch| all.extend(batch)))?;
+        let Some((first, others)) = self.jets.split_first() else { return Ok(Vec::new()) };
+        let mut all = self.program.fetch(first)?;
+        others.iter().try_for_each(|jets| gpu.download(jets).map(|batch| all.extend(batch)))?;
         Ok(all)
     }
 }

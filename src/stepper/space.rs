@@ -204,10 +204,8 @@ impl Operator {
             Onto::Loads(loads) => (2, loads.clone()),
         };
         let kernel = self.kernel.clone().with(reading).with(sums.writing());
-        program.list(
-            kernel.bind("loads", &loads).set("scale", scale as f32).set("onto", mode),
-            self.elements,
-        );
+        let kernel = kernel.bind("loads", &loads).set("scale", scale as f32).set("onto", mode);
+        program.teams(kernel, self.elements, SITES);
     }
 }
 

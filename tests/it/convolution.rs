@@ -113,7 +113,7 @@ fn resampling_is_the_product_with_its_matrices_and_their_transposes_are_its_adjo
     let resampled = |matrices: &[DMatrix<f64>; 2], numbers: &[f64], to: Sheet| {
         let result = to.zeros(gpu(), 16);
         run(gpu(), |it| {
-            Resampling::new(gpu(), 2, matrices).record(it, &upload(gpu(), numbers), &result);
+            Resampling::new(gpu(), matrices).record(it, &upload(gpu(), numbers), &result);
         });
         widen(gpu().download(&result).unwrap().as_flattened())
     };

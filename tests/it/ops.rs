@@ -75,8 +75,8 @@ fn blocks(matrix: &DMatrix<f64>) -> Vec<f32> {
 
 #[test]
 fn a_batch_of_shifted_systems_is_solved_like_f64() {
-    let gpu = gpu();
-    for size in [1usize, 7, 32, 96, 261] {
+    for (gpu, size) in tunings().iter().flat_map(|gpu| [1usize, 7, 32, 96, 261].map(|it| (gpu, it)))
+    {
         let (side, shift) = (size.div_ceil(4), Shift { fixed: 0.25, of_trace: 1e-3 });
         let matrices: Vec<_> = (0..3).map(|seed| definite(seed, size)).collect();
         let mut sides = uniform(&mut seeded(3), 3 * 4 * side);
@@ -100,7 +100,10 @@ fn a_batch_of_shifted_systems_is_solved_like_f64() {
 
 #[test]
 fn each_matrix_reports_its_own_failing_pivot() {
-    let gpu = gpu();
+    tunings().iter().for_each(check_failing_pivots);
+}
+
+fn check_failing_pivots(gpu: &vekua::Gpu) {
     let mut matrices = [0, 1, 2].map(|seed| definite(seed, 12));
     matrices[0][(5, 5)] = -1.0;
     matrices[2].fill_row(11, 0.0);

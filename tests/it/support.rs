@@ -14,9 +14,10 @@ pub fn gpu() -> &'static Gpu {
     &GPU
 }
 
-/// The adapter's own shapes of work, and the hardware ones in chunks that small tests outgrow.
+/// The adapter's own shapes of work, and the hardware ones on a scale that small tests outgrow.
 pub fn tunings() -> [Gpu; 2] {
-    [gpu().clone(), gpu().tuned(Tuning { chunk_rows: 128, ..Tuning::HARDWARE })]
+    let small = Tuning { chunk_rows: 128, busy_threads: 2048, team_lanes: 32, ..Tuning::HARDWARE };
+    [gpu().clone(), gpu().tuned(Tuning { team_products: 1 << 14, ..small })]
 }
 
 /// Records a program and runs it once.

@@ -1,6 +1,5 @@
 // A hidden layer: each channel times its gate.
 
-var<storage> gates: array<vec4f>;
 var<storage, read_write> ungated: array<vec4f>;
 var<storage, read_write> output: array<vec4f>;
 var<uniform> first_gate: u32;

@@ -1,6 +1,5 @@
 // The last layer and the direct path beside it, each gated.
 
-var<storage> gates: array<vec4f>;
 var<storage> input: array<vec4f>;
 var<storage, read_write> ungated: array<vec4f>;
 var<storage, read_write> output: array<vec4f>;

@@ -1,4 +1,4 @@
-// A = L L^T for a batch of matrices. `team.wgsl` or `lanes.wgsl` finds it.
+// A = L L^T for a batch of matrices. `team.wgsl`, `spread.wgsl` or `lanes.wgsl` finds it.
 //
 // Rows of A from `side` on are right sides, which become (L^-1 b)^T. The factor holds L below its
 // diagonal blocks, and their pivots on them. With INVERSE, W = L^-T takes the diagonal and the upper
@@ -14,3 +14,12 @@ var<uniform> stages: u32;
 
 // A pivot this far below its diagonal entry is rounding error.
 const CANCELLED = 2e-7;
+
+// The status once block column j has these pivots.
+fn first_failure(so_far: u32, j: u32, pivots: mat4x4f) -> u32 {
+    var failed = so_far;
+    @unroll for (var c = 0u; c < 4u; c++) {
+        failed = select(failed, 4u * j + c + 1u, failed == 0u && pivots[c][c] == 0.0);
+    }
+    return failed;
+}

@@ -48,9 +48,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             corner -= block * transpose(block);
         }
         let pivots = factor_block(corner, least);
-        @unroll for (var c = 0u; c < 4u; c++) {
-            failed = select(failed, 4u * j + c + 1u, failed == 0u && pivots[c][c] == 0.0);
-        }
+        failed = first_failure(failed, j, pivots);
         if working && id.x % TEAM == 0u && !INVERSE {
             factors[factor + j * side + j] = pivots;
         }

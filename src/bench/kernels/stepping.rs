@@ -9,7 +9,7 @@ use crate::stepper::flow::Convection;
 use crate::stepper::forms::Root;
 use crate::stepper::mesh::Mesh;
 use crate::stepper::neural::layers::{Layers, NODE};
-use crate::stepper::neural::level::Level;
+use crate::stepper::neural::level::{Batches, Level};
 use crate::stepper::neural::spline::{Basis, POINTS, Spline};
 use crate::stepper::space::{Onto, Space};
 
@@ -69,7 +69,7 @@ pub fn network(meter: &mut Meter) -> Result<()> {
     })?;
 
     let (spline, cells) = (Spline::new(Basis::Legendre, 0), SHEET.size.map(|nodes| nodes - 1));
-    let level = Level::new(gpu, &spline, &layers, cells, 1)?;
+    let level = Level::new(gpu, &spline, &layers, cells, Batches::ONE)?;
     let work = Work {
         operations: places * 6 * SYNTHESIS,
         numbers: places * (NODE + POINTS * POINTS + FUNCTIONS),
@@ -77,12 +77,13 @@ pub fn network(meter: &mut Meter) -> Result<()> {
     meter.program("slope of a stage's energy", work, |program| {
         level.share(program, &picture, None);
     })?;
+    let nodes = SHEET.zeros(gpu, NODE);
     let whitening = Filter::new(gpu, SHEET, &cells.map(|it| spline.whitening(it)))?;
     let work = Work { operations: places * 6 * 8 * NODE, numbers: places * 3 * NODE };
     meter.program("whitening filter", work, |program| {
-        whitening.after_scaling(program, [&picture, &picture, &convolved]);
+        whitening.after_scaling(program, [&picture, &picture, &nodes]);
     })?;
-    let upsampling = Resampling::new(gpu, 1, &cells.map(|it| spline.upsampling(it / 4, it)));
+    let upsampling = Resampling::new(gpu, &cells.map(|it| spline.upsampling(it / 4, it)));
     let work = Work { operations: places * 4 * 8 * NODE, numbers: places * NODE * 17 / 16 };
-    meter.program("upsampling", work, |program| upsampling.record(program, &picture, &convolved))
+    meter.program("upsampling", work, |program| upsampling.record(program, &picture, &nodes))
 }

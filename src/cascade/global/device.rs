@@ -171,9 +171,8 @@ impl<'a> Rows<'a> {
             .clone()
             .bind("points", &chunk.points.buffer)
             .bind("targets", &chunk.values)
-            .bind("roots", &self.roots[index])
-            .set("quads", chunk.quads());
-        program.threads(kernel, [chunk.quads(), 1, 1]);
+            .bind("roots", &self.roots[index]);
+        program.teams(kernel, chunk.quads(), jacobian.size.div_ceil(2));
     }
 }
 
@@ -183,8 +182,7 @@ impl Equations<'_> {
         let (gpu, (headers, terms)) = (self.program.gpu(), layout(waves));
         gpu.write(&self.uploaded.waves, &headers);
         gpu.write(&self.uploaded.terms, &terms);
-        self.program.start()?;
-        let lower = from_blocks(&gpu.download(&self.gram)?, self.size, self.size);
+        let lower = from_blocks(&self.program.fetch(&self.gram)?, self.size, self.size);
         Ok(DMatrix::from_fn(self.size, self.size, |a, b| {
             lower[a.max(b) * self.size + a.min(b)].into()
         }))

@@ -58,13 +58,17 @@ pub fn curved_waves(gpu: &Gpu, dims: usize, sites: &[Site], peak: &Peak) -> Resu
     let mut waves = Vec::from_iter([wave, supple].into_iter().chain(ring));
     let farthest =
         sites.iter().map(|site| squared(&site.at, &window.centre)).fold(0.0, f64::max).sqrt();
+    let mut windows = Vec::new();
     while window.radius < farthest {
         window.radius = (window.radius * GROWTH).min(window.radius + LONGEST_STEP);
-        let rows = Rows::new(gpu, dims, &window.rows(sites));
-        for wave in &mut waves {
-            polish(&rows, std::slice::from_mut(wave), 3)?;
-        }
+        windows.push(window);
     }
+    let rows: Vec<Rows> =
+        windows.par_iter().map(|it| Rows::new(gpu, dims, &it.rows(sites))).collect();
+    let follow = |wave: &mut Wave| {
+        rows.iter().try_for_each(|rows| polish(rows, std::slice::from_mut(wave), 3).map(drop))
+    };
+    waves.par_iter_mut().try_for_each(follow)?;
     waves.extend(scanned_ring(dims, sites, peak));
     waves.iter_mut().for_each(|wave| span_radii(wave, sites));
     Ok(waves)

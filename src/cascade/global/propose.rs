@@ -8,6 +8,7 @@ use super::standing::{MOST_TERMS, Standing};
 use super::wave::{Wave, parameters};
 use crate::Result;
 use crate::cascade::site::energy;
+use rayon::prelude::*;
 use std::slice::{from_mut, from_ref};
 
 /// The plane waves that one round may add.
@@ -105,13 +106,12 @@ fn cheapest(
     rows: &Rows,
     options: impl Iterator<Item = Wave>,
 ) -> Result<Option<Wave>> {
-    let mut best = (f64::INFINITY, None);
-    for mut wave in options {
+    let shaped = |mut wave: Wave| {
         let misfit = standing.ground.shape(rows, &mut wave, standing.room(), 4)?;
-        let cost = standing.ground.cost(misfit, wave.terms.len());
-        if cost < best.0 && wave.terms.len() <= standing.room() {
-            best = (cost, Some(wave));
-        }
-    }
-    Ok(best.1)
+        Ok((standing.ground.cost(misfit, wave.terms.len()), wave))
+    };
+    let shaped: Result<Vec<_>> = Vec::from_iter(options).into_par_iter().map(shaped).collect();
+    let fits =
+        |(cost, wave): &(f64, Wave)| *cost < f64::INFINITY && wave.terms.len() <= standing.room();
+    Ok(shaped?.into_iter().filter(fits).min_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1))
 }

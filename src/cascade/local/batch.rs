@@ -123,7 +123,7 @@ impl<'a> Batch<'a> {
     ) -> Result<Vec<Outcome>> {
         let outcomes = self.gpu.zeros::<Outcome>(self.offsets.len() * variations.len());
         let unused = self.gpu.zeros(0);
-        self.factor(variations, |program, work, systems| {
+        let program = self.factor(variations, |program, work, systems| {
             let kernel = self
                 .on(wgsl!("local/conclude"), work, systems.clone())
                 .constant("UNSOUND", UNSOUND)
@@ -131,8 +131,8 @@ impl<'a> Batch<'a> {
                 .bind("outcomes", &outcomes)
                 .bind("coefficients", coefficients.unwrap_or(&unused));
             program.threads(kernel, [systems.len(), 1, 1]);
-        })?;
-        let mut outcomes = self.gpu.download(&outcomes)?;
+        });
+        let mut outcomes = program.fetch(&outcomes)?;
         for (outcomes, (offset, freedom)) in
             outcomes.chunks_mut(variations.len()).zip(&self.offsets)
         {
@@ -143,16 +143,16 @@ impl<'a> Batch<'a> {
         Ok(outcomes)
     }
 
-    /// Factors every patch under every variation, and lets `consume` read each lot of factors.
+    /// Records factoring every patch under every variation, and lets `consume` read each lot of factors.
     fn factor(
         &self,
         variations: &[Setting],
         mut consume: impl FnMut(&mut Program, &Work, Range<usize>),
-    ) -> Result<()> {
+    ) -> Program<'a> {
         let total = self.offsets.len() * variations.len();
         let work = self.work.get_or_init(|| {
             let affordable = self.gpu.tuning().batch_bytes / (64 * self.side * (self.side + 1));
-            let systems = affordable.min(total).min(1 << 16).next_multiple_of(16);
+            let systems = affordable.min(total).min(1 << 15).next_multiple_of(16);
             let prepared = self.gpu.zeros(4 * (self.dims + 3) * self.side * systems);
             let factors = Factors::with_right_sides(self.gpu, self.side, systems);
             Work { systems, prepared, variograms: self.gpu.zeros(4 * systems), factors }
@@ -164,12 +164,12 @@ impl<'a> Batch<'a> {
                 .on(wgsl!("local/prepare"), work, systems.clone())
                 .bind("variations", &uploaded)
                 .set("variation_count", variations.len());
-            program.threads(prepare, [systems.len(), 1, 1]);
+            program.teams(prepare, systems.len(), self.side);
             let entries = self.on(wgsl!("local/entries"), work, systems.clone());
             work.factors.factor_entries(&mut program, entries, systems.len(), 0);
             consume(&mut program, work, systems);
         }
-        program.start()
+        program
     }
 
     /// Each four queries' values, less the level. With directions, four values and then four of
@@ -185,8 +185,7 @@ impl<'a> Batch<'a> {
             .set("query_count", count);
         let mut program = Program::new(self.gpu);
         program.threads(kernel, [count, 1, 1]);
-        program.start()?;
-        self.gpu.download(&results)
+        program.fetch(&results)
     }
 
     /// The queries' variances, in units of their patch's amplitude.
@@ -194,7 +193,7 @@ impl<'a> Batch<'a> {
         let results = self.gpu.zeros(4 * queries.patches.len());
         let asking = self.asking(wgsl!("local/variance"), queries, &results);
         let most = (self.gpu.tuning().batch_bytes / (64 * self.side)).min(queries.patches.len());
-        self.factor(&[Setting::NEUTRAL], |program, work, systems| {
+        let program = self.factor(&[Setting::NEUTRAL], |program, work, systems| {
             let [start, end] = [systems.start, systems.end]
                 .map(|bound| queries.patches.partition_point(|&it| (it as usize) < bound));
             for first in (start..end).step_by(most) {
@@ -206,8 +205,8 @@ impl<'a> Batch<'a> {
                     .set("query_count", count);
                 program.threads(kernel, [count, 1, 1]);
             }
-        })?;
-        self.gpu.download(&results)
+        });
+        program.fetch(&results)
     }
 
     fn shared(&self, kernel: Kernel) -> Kernel {

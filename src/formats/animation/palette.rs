@@ -1,11 +1,14 @@
 //! A palette that only grows. A colour keeps the entry that it first got, so nothing flickers.
 
 use image::RgbImage;
+use rayon::prelude::*;
 use std::collections::BTreeMap;
 
 type Colour = [u8; 3];
 
 const ENTRIES: usize = 256;
+/// Fewer are not worth a thread.
+const PIXELS_AT_ONCE: usize = 1 << 15;
 /// The last entries are kept for colours that are far from all others, as a later frame may bring.
 const RESERVED_ENTRIES: usize = 24;
 /// The squared distances from which a colour deserves an ordinary entry, and a reserved one.
@@ -38,12 +41,27 @@ impl Palette {
 
     /// The entry of each pixel.
     pub fn index(&mut self, picture: &RgbImage) -> Vec<u8> {
+        let pixels: &[Colour] = picture.as_chunks().0;
+        let mut indices = vec![0; pixels.len()];
         let mut unseen = BTreeMap::new();
-        for pixel in picture.pixels().filter(|pixel| self.assigned[key(pixel.0)].is_none()) {
-            *unseen.entry(pixel.0).or_insert(0) += 1;
+        self.look_up(pixels, &mut indices)
+            .into_iter()
+            .for_each(|it| *unseen.entry(it).or_insert(0) += 1);
+        if !unseen.is_empty() {
+            self.admit(unseen);
+            self.look_up(pixels, &mut indices);
         }
-        self.admit(unseen);
-        picture.pixels().map(|pixel| self.assigned[key(pixel.0)].unwrap_or(0)).collect()
+        indices
+    }
+
+    /// Fills in the entries of the pixels that have one, and gives the others.
+    fn look_up(&self, pixels: &[Colour], indices: &mut [u8]) -> Vec<Colour> {
+        let lots = pixels.par_chunks(PIXELS_AT_ONCE).zip(indices.par_chunks_mut(PIXELS_AT_ONCE));
+        let unseen = |(pixel, index): (&Colour, &mut u8)| {
+            self.assigned[key(*pixel)].map(|entry| *index = entry).is_none().then_some(*pixel)
+        };
+        lots.flat_map_iter(|(pixels, indices)| pixels.iter().zip(indices).filter_map(unseen))
+            .collect()
     }
 
     /// Gives entries to the worst served colours in turn, which spreads them evenly along ramps.

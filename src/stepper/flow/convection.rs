@@ -7,8 +7,8 @@ use crate::stepper::space::{Space, Sums};
 
 /// See `shaders/stepper/convection.wgsl`.
 pub struct Convection {
-    /// For the whole elements, and for the others.
-    kernels: [(Kernel, usize); 2],
+    /// For the whole elements and for the others, with their number and the most strips of any.
+    kernels: [(Kernel, usize, usize); 2],
     speeds: Buffer,
 }
 
@@ -52,19 +52,18 @@ impl Convection {
                 [index, a, b, c].map(|it| it as u32)
             };
             let items: Vec<_> = spans.filter(|(_, span)| span.0 == whole).map(item).collect();
-            (
-                kernel.clone().constant("WHOLE", whole).bind("items", &gpu.upload(&items)),
-                items.len(),
-            )
+            let strips = items.iter().map(|item| item[2] - item[1]).max().unwrap_or(0);
+            let kernel = kernel.clone().constant("WHOLE", whole).bind("items", &gpu.upload(&items));
+            (kernel, items.len(), strips as usize)
         });
         Self { kernels, speeds }
     }
 
     /// Records adding `scale` times the term, for the stream function that `reading` supplies.
     pub fn add(&self, program: &mut Program, scale: f64, reading: &Kernel, sums: &Sums) {
-        for (kernel, threads) in self.kernels.iter().filter(|it| it.1 > 0) {
+        for (kernel, elements, strips) in self.kernels.iter().filter(|it| it.1 > 0) {
             let kernel = kernel.clone().with(reading.clone()).with(sums.writing());
-            program.list(kernel.set("scale", scale as f32), *threads);
+            program.teams(kernel.set("scale", scale as f32), *elements, *strips);
         }
     }
 

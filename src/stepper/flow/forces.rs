@@ -61,6 +61,8 @@ pub struct Reactions(BTreeMap<Account, Vec<DVec2>>);
 pub struct Ledger {
     products: Batch,
     sum: Kernel,
+    /// The most entries of any account.
+    longest: usize,
     rows: Buffer<[f32; 2]>,
     pub reactions: Reactions,
 }
@@ -103,11 +105,13 @@ impl Ledger {
             .bind("clock", &clock.steps)
             .bind("ledger", &rows)
             .set("rows", LEDGER_ROWS);
+        let longest = accounts.0.values().map(|it| it.len()).max().unwrap_or(0);
         let reactions =
             Reactions(accounts.0.into_keys().map(|account| (account, Vec::new())).collect());
         Ok(Self {
             products: Batch::new(gpu, &gpu.table(&blocks)?, &jobs, false),
             sum,
+            longest,
             rows,
             reactions,
         })
@@ -119,7 +123,7 @@ impl Ledger {
             return;
         }
         self.products.record(program, &walls.buffer, Some(solution));
-        program.list(self.sum.clone(), self.reactions.0.len());
+        program.teams(self.sum.clone(), self.reactions.0.len(), self.longest / 4);
     }
 
     /// Fetches the latest steps, and multiplies them by `scale`.

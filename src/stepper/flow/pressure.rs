@@ -68,7 +68,7 @@ pub fn solve<'p>(
     for (frame, index) in frames.iter_mut().zip(0u32..) {
         gpu.write(&clock.steps, &[index]);
         gpu.write(&fields, &frame.concat());
-        program.run()?;
+        program.start()?;
         if !pushes(index as usize).is_empty() || !trust.is_even() {
             let mut slots = gpu.download(&sums.slots)?;
             for (element, push) in pushes(index as usize) {
@@ -84,8 +84,7 @@ pub fn solve<'p>(
             }
             gpu.write(&sums.slots, &slots);
         }
-        solving.run()?;
-        let mut pressure = gpu.download_first(&sums.slots, mesh.sites)?;
+        let mut pressure = solving.fetch(&sums.slots.part(0..mesh.sites))?;
         level(space, &gauges, &frame[0], &mut pressure);
         frame[1] = pressure;
     }

@@ -116,8 +116,7 @@ impl<'a> Stokes<'a> {
         dissection.solve(&mut round);
         self.record_advance(&mut round, Phase::Settling, &sums);
         for _ in 0..SETTLING_ROUNDS {
-            round.start()?;
-            let change = gpu.download_first(&sums.slots, mesh.sites)?;
+            let change = round.fetch(&sums.slots.part(0..mesh.sites))?;
             changes.push(change.iter().map(|site| f64::from(site[0]).powi(2)).sum::<f64>().sqrt());
             if changes[changes.len() - 1] <= 1e-5 * changes[0] {
                 break;

@@ -26,8 +26,8 @@ pub fn project(space: &Space, roots: &[Root], mass: &Operator, clock: &Clock) ->
             mass.apply(&mut program, 1.0, wanted, Onto::Nothing, sums);
             mass.apply(&mut program, -1.0, space.reading(&so_far), Onto::Sums, sums);
             solver.dissection.solve(&mut program);
-            std::mem::replace(&mut program, Program::new(gpu)).run()?;
-            let change = gpu.download_first(&sums.slots, sites)?;
+            let change = std::mem::replace(&mut program, Program::new(gpu))
+                .fetch(&sums.slots.part(0..sites))?;
             let pairs = field.as_flattened_mut().iter_mut().zip(change.as_flattened());
             pairs.for_each(|(coefficient, change)| *coefficient += change);
         }

@@ -1,7 +1,7 @@
 //! One resolution of a batch of domains: its energy, and the gated layers that lower it.
 
 use super::layers::{FEATURES, Layers, NODE};
-use super::spline::Spline;
+use super::spline::{POINTS, Spline};
 use crate::error::Result;
 use crate::gpu::{Buffer, Gpu, Kernel, Program, wgsl};
 use crate::ops::{Filter, Sheet, Vector};
@@ -34,6 +34,18 @@ pub enum Remainder<'a> {
     MinusShares,
 }
 
+/// How many domains a level has, and for how many passes it keeps what the layers read and give.
+#[derive(Clone, Copy)]
+pub struct Batches {
+    pub domains: usize,
+    pub kept: usize,
+}
+
+impl Batches {
+    pub const ONE: Self = Self { domains: 1, kept: 1 };
+}
+
+#[derive(Clone)]
 pub struct Level {
     pub cells: [usize; 2],
     pub nodes: Sheet,
@@ -49,10 +61,12 @@ pub struct Level {
     pub features: Vector,
     pub rectified: Vector,
     pub gates: Vector,
-    /// What each of the three layers reads, and what it gives before its gates.
+    /// What each of the three layers reads, and what it gives before its gates: a sheet for
+    /// each pass that is kept.
     pub inputs: [Vector; 3],
     pub ungated: [Vector; 3],
     pub shares: Vector,
+    pub kept: usize,
     /// What the layers give.
     output: Vector,
     /// For waves and heat, whose one level has no coarser change to take into account.
@@ -65,7 +79,7 @@ impl Level {
         spline: &Spline,
         layers: &Layers,
         cells: [usize; 2],
-        count: usize,
+        Batches { domains: count, kept }: Batches,
     ) -> Result<Self> {
         let nodes = Sheet { size: cells.map(|it| it + 1), count };
         let points = Sheet { size: cells.map(|it| 2 * it), count };
@@ -74,8 +88,10 @@ impl Level {
             .with(wgsl!("stepper/cell"))
             .with(spline.part())
             .set("cells_x", cells[0])
-            .set("cells_y", cells[1]);
+            .set("cells_y", cells[1])
+            .set("domains", count);
         let zeros = |channels| nodes.zeros(gpu, channels);
+        let stack = |channels| Sheet { count: kept * count, ..nodes }.zeros(gpu, channels);
         let whitening = || Filter::new(gpu, nodes, &cells.map(|it| spline.whitening(it)));
         Ok(Self {
             cells,
@@ -90,12 +106,25 @@ impl Level {
             features: zeros(FEATURES),
             rectified: zeros(layers.width),
             gates: zeros(layers.gates[1].outputs),
-            inputs: layers.fields.map(|layer| zeros(layer.inputs)),
-            ungated: layers.fields.map(|layer| zeros(layer.outputs)),
-            shares: zeros(36),
+            inputs: layers.fields.map(|layer| stack(layer.inputs)),
+            ungated: layers.fields.map(|layer| stack(layer.outputs)),
+            shares: stack(36),
+            kept,
             output: zeros(NODE),
             whitening: (spline.order == 0).then(whitening).transpose()?,
         })
+    }
+
+    /// The level whose domains are those of all the kept passes, for going backward through them at once.
+    pub fn stacked(&self) -> Self {
+        let nodes = Sheet { count: self.kept * self.nodes.count, ..self.nodes };
+        Self { nodes, kept: 1, ..self.clone() }
+    }
+
+    /// One pass's sheet, from a tensor that has one for each that is kept.
+    pub fn of_pass(&self, stack: &Vector, pass: usize) -> Vector {
+        let (length, place) = (stack.length() / self.kept, pass % self.kept);
+        stack.part(place * length..(place + 1) * length)
     }
 
     pub fn cell_count(&self) -> usize {
@@ -124,7 +153,9 @@ impl Level {
     pub fn gated(&self, layers: &Layers) -> impl Fn(Kernel) -> Kernel {
         |kernel| {
             kernel
+                .with(wgsl!("neural/endings/gated"))
                 .constant("GATES", layers.gates[1].outputs / 4)
+                .set("gated_positions", 4 * self.gates.length() / layers.gates[1].outputs)
                 .constant("DIRECT", DIRECT)
                 .bind("gates", &self.gates)
         }
@@ -137,7 +168,7 @@ impl Level {
             .constant("LOADS", loads.is_some())
             .bind("pointwise", loads.unwrap_or(&self.occupancy))
             .bind("local", &self.shares);
-        program.list(kernel, self.cell_count());
+        program.teams(kernel, self.cell_count(), POINTS);
     }
 
     /// Records a remainder into `result`.
@@ -156,13 +187,15 @@ impl Level {
             (Some(filter), Remainder::Whole(whole)) => {
                 filter.after_scaling(program, [whole, &self.scale, result]);
             }
-            (_, of) => self.combine(program, of, [true, false], result),
+            (Some(_), _) => unreachable!("a whitened level has no coarser one"),
+            (None, of) => self.combine(program, of, [true, false], result),
         }
     }
 
     /// The adjoint of that, from what the layers give to coefficients. It may add them to `result`.
     pub fn lower(&self, program: &mut Program, given: &Vector, adds: bool, result: &Vector) {
         match &self.whitening {
+            Some(_) if adds => unreachable!("a whitened level has no coarser one"),
             Some(filter) => filter.before_scaling(program, [given, &self.scale, result]),
             None => self.combine(program, Remainder::Whole(given), [true, adds], result),
         }
@@ -199,7 +232,7 @@ impl Level {
             .bind("occupancy", &self.occupancy)
             .bind("features", &self.features)
             .bind("scale", &self.scale);
-        program.list(kernel, self.nodes.places());
+        program.teams(kernel, self.nodes.places(), POINTS);
     }
 
     /// Records the gates.
@@ -215,24 +248,26 @@ impl Level {
     }
 
     /// Records the three layers. They add to the change if a coarser level has begun it.
-    pub fn smooth(&self, program: &mut Program, network: &Network, begun: bool) {
+    pub fn smooth(&self, program: &mut Program, network: &Network, pass: usize, begun: bool) {
         let (Network { layers, weights }, mut left) = (network, Remainder::Whole(&self.residual));
         if begun {
             self.share(program, &self.change, None);
             left = Remainder::LessShares(&self.residual);
         }
-        self.lift(program, left, &self.inputs[0]);
+        let [inputs, ungated] = [&self.inputs, &self.ungated]
+            .map(|all| all.each_ref().map(|it| self.of_pass(it, pass)));
+        self.lift(program, left, &inputs[0]);
         for (index, layer) in layers.fields.iter().enumerate() {
-            let ending = match self.inputs.get(index + 1) {
+            let ending = match inputs.get(index + 1) {
                 Some(next) => wgsl!("neural/endings/hidden")
                     .bind("output", next)
                     .set("first_gate", layers.first_gate(index) / 4),
                 None => wgsl!("neural/endings/last")
-                    .bind("input", &self.inputs[0])
+                    .bind("input", &inputs[0])
                     .bind("output", &self.output),
             };
-            let ending = self.gated(layers)(ending).bind("ungated", &self.ungated[index]);
-            layer.forward(program, weights, (self.nodes, &self.inputs[index]), ending);
+            let ending = self.gated(layers)(ending).bind("ungated", &ungated[index]);
+            layer.forward(program, weights, (self.nodes, &inputs[index]), ending);
         }
         self.lower(program, &self.output, begun, &self.change);
     }

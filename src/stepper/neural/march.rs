@@ -6,7 +6,7 @@
 use super::bodies::{Bodies, Body};
 use super::domain::{Domain, Moment};
 use super::layers::NODE;
-use super::level::{Level, Network, Remainder};
+use super::level::{Batches, Level, Network, Remainder};
 use super::scheme::{Mixing, PULL};
 use super::spline::{RAMP, Spline};
 use super::unet::UNet;
@@ -40,16 +40,16 @@ pub struct March<'a> {
 }
 
 impl<'a> March<'a> {
-    /// For `count` domains with the cells and the equation of this one, and its moving `bodies`.
+    /// For domains with the cells and the equation of this one, and its moving `bodies`.
     pub fn new(
         gpu: &'a Gpu,
         (network, spline): (&Network, &Spline),
         like: &Domain,
-        count: usize,
+        batches: Batches,
         bodies: Bodies,
     ) -> Result<Self> {
-        let (order, slots) = (spline.order, like.scheme.slots());
-        let unet = UNet::new(gpu, network, spline, like.cells, count)?;
+        let (order, slots, count) = (spline.order, like.scheme.slots(), batches.domains);
+        let unet = UNet::new(gpu, network, spline, like.cells, batches)?;
         let Level { nodes, points, .. } = *unet.finest();
         let at_points = |parts: usize| points.zeros(gpu, 16 * parts);
         let mut march = Self {
@@ -159,16 +159,17 @@ impl<'a> March<'a> {
         let loads = wgsl!("neural/loads")
             .with(wgsl!("neural/upstream"))
             .with(self.reading())
-            .constant("PULL", PULL);
-        program.list(loads.bind("source", &self.source), level.cell_count());
+            .constant("PULL", PULL)
+            .constant("LOADS_ARE_SLOW", self.gpu.tuning().loads_are_slow);
+        program.teams(loads.bind("source", &self.source), level.cell_count(), 16);
         level.share(program, &self.state, Some(&self.loads));
         level.remainder(program, Remainder::MinusShares, &level.residual);
     }
 
-    /// Records one pass of the network.
-    pub fn pass(&self, program: &mut Program, is_first: bool) {
+    /// Records a stage's pass of this number.
+    pub fn pass(&self, program: &mut Program, pass: usize) {
         let level = self.unet.finest();
-        self.unet.forward(program);
+        self.unet.forward(program, pass);
         level.share(program, &level.change, None);
         let commit = wgsl!("neural/commit")
             .with(level.assembling())
@@ -177,7 +178,7 @@ impl<'a> March<'a> {
             .bind("state", &self.state)
             .bind("residual", &level.residual)
             .bind("tallies", &self.tallies)
-            .set("is_first", usize::from(is_first));
+            .set("is_first", usize::from(pass == 0));
         program.list(commit, level.nodes.places());
     }
 

@@ -88,15 +88,15 @@ impl<'a> Stages<'a> {
     /// `guess` has recorded all that comes before the passes.
     pub fn new(march: &March<'a>, guess: Program<'a>, passes: usize, pace: Pace) -> Self {
         let (mut planned, mut pass) = (guess, Program::new(march.gpu));
-        (0..passes).for_each(|index| march.pass(&mut planned, index == 0));
-        march.pass(&mut pass, false);
+        (0..passes).for_each(|index| march.pass(&mut planned, index));
+        march.pass(&mut pass, passes);
         Self { planned, pass, pace, diverged: false }
     }
 
     pub fn run(&mut self, march: &March) -> Result<()> {
-        self.planned.start()?;
         for spare in 0.. {
-            let tallies = march.gpu.download(&march.tallies)?;
+            let tallies =
+                if spare == 0 { &self.planned } else { &self.pass }.fetch(&march.tallies)?;
             let (last, first) = tallies.split_at(tallies.len() / 2);
             let sums = |tallies: &[[f32; 4]]| {
                 [0, 1, 2, 3].map(|at| tallies.iter().map(|it| f64::from(it[at])).sum())
@@ -105,7 +105,6 @@ impl<'a> Stages<'a> {
             march.gpu.write(&march.gain, &[self.pace.gain]);
             self.diverged |= matches!(verdict, Verdict::Diverged);
             let Verdict::Again = verdict else { break };
-            self.pass.start()?;
         }
         Ok(())
     }

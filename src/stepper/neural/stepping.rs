@@ -2,7 +2,7 @@
 
 use super::bodies::Bodies;
 use super::domain::{Domain, in_blocks};
-use super::level::{Network, Problem};
+use super::level::{Batches, Network, Problem};
 use super::march::March;
 use super::pace::{Pace, Stages};
 use super::range::MAX_COURANT;
@@ -55,8 +55,13 @@ impl<'a> Stepping<'a> {
         let domain = Domain::new(scene, &spline, mesh.cells, time_step);
         let network =
             Network { layers: weights.layers(), weights: gpu.upload(&weights.parameters) };
-        let march =
-            March::new(gpu, (&network, &spline), &domain, 1, Bodies::new(scene, domain.unit())?)?;
+        let march = March::new(
+            gpu,
+            (&network, &spline),
+            &domain,
+            Batches::ONE,
+            Bodies::new(scene, domain.unit())?,
+        )?;
         let (data, data_vary) = data(gpu, scene);
         let survey = |program: &mut Program| {
             march.surround(program, &data);

@@ -4,7 +4,7 @@
 //! at once, so flow has a U-Net: residuals are pooled down to a single row of cells, and on the way
 //! up each level's layers see what the coarser change has left of its own residual.
 
-use super::level::{Level, Network, Problem};
+use super::level::{Batches, Level, Network, Problem};
 use super::spline::{Spline, pooling};
 use crate::error::Result;
 use crate::gpu::{Gpu, Program};
@@ -28,35 +28,27 @@ pub struct UNet {
 }
 
 impl UNet {
-    /// For `count` domains.
     pub fn new(
         gpu: &Gpu,
         network: &Network,
         spline: &Spline,
         cells: [usize; 2],
-        count: usize,
+        batches: Batches,
     ) -> Result<Self> {
-        let sizes: Vec<[usize; 2]> =
-            std::iter::successors(Some(cells), |&it| coarser(it).filter(|_| spline.order > 0))
-                .collect();
-
+        let sizes = sizes(spline, cells);
         let link = |&[fine, coarse]: &[[usize; 2]; 2]| {
             let up = [0, 1].map(|axis| spline.upsampling(coarse[axis], fine[axis]));
             Link {
-                pooling: Resampling::new(gpu, count, &up.each_ref().map(|it| it.transpose())),
-                upsampling: Resampling::new(gpu, count, &up),
-                occupancy: Resampling::new(
-                    gpu,
-                    count,
-                    &[0, 1].map(|it| pooling(fine[it], coarse[it])),
-                ),
+                pooling: Resampling::new(gpu, &up.each_ref().map(|it| it.transpose())),
+                upsampling: Resampling::new(gpu, &up),
+                occupancy: Resampling::new(gpu, &[0, 1].map(|it| pooling(fine[it], coarse[it]))),
             }
         };
         Ok(Self {
             network: network.clone(),
             levels: sizes
                 .iter()
-                .map(|&it| Level::new(gpu, spline, &network.layers, it, count))
+                .map(|&it| Level::new(gpu, spline, &network.layers, it, batches))
                 .collect::<Result<_>>()?,
             links: sizes.array_windows().map(link).collect(),
         })
@@ -93,7 +85,7 @@ impl UNet {
     }
 
     /// Records the finest level's change, from its residual.
-    pub fn forward(&self, program: &mut Program) {
+    pub fn forward(&self, program: &mut Program, pass: usize) {
         for (link, [fine, coarse]) in self.links.iter().zip(self.levels.array_windows()) {
             link.pooling.record(program, &fine.residual, &coarse.residual);
         }
@@ -101,9 +93,14 @@ impl UNet {
             if let Some(link) = self.links.get(index) {
                 link.upsampling.record(program, &self.levels[index + 1].change, &level.change);
             }
-            level.smooth(program, &self.network, index < self.links.len());
+            level.smooth(program, &self.network, pass, index < self.links.len());
         }
     }
+}
+
+/// The cells of each level, from the finest on.
+pub fn sizes(spline: &Spline, cells: [usize; 2]) -> Vec<[usize; 2]> {
+    std::iter::successors(Some(cells), |&it| coarser(it).filter(|_| spline.order > 0)).collect()
 }
 
 /// The next level's cells, which stay about square.

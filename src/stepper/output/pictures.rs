@@ -9,18 +9,22 @@ use crate::stepper::geometry::{SIDES, edges};
 use crate::stepper::scene::Physics;
 use glam::DVec2;
 use image::{RgbImage, imageops};
+use rayon::prelude::*;
 use std::path::Path;
 
 /// The pixels along the longer side of a square domain, in the animation and in the last picture.
 const PIXELS: [f64; 2] = [360.0, 720.0];
 /// A longer run's animation skips frames.
 const MAX_SHOWN: usize = 250;
+/// The frames that are painted side by side.
+const FRAMES_AT_ONCE: usize = 16;
 /// The share of the values that may lie beyond the colours, where peaks would wash out the rest.
 const CLIPPED: f64 = 0.006;
 
 /// A picture for each of some quantities, side by side or one above the other.
 struct Reel<'a> {
-    films: Vec<(Film, Probe<'a>, &'static str)>,
+    films: Vec<Film>,
+    probes: Vec<(Probe<'a>, &'static str)>,
     stacked: bool,
     times: Vec<f64>,
     /// What follows the time in each title.
@@ -31,10 +35,15 @@ pub(super) fn write(gpu: &Gpu, frames: Frames, folder: &Path) -> Result<()> {
     let scales = scales(gpu, frames)?;
     let [small, large] = PIXELS.map(|pixels| Reel::new(gpu, frames, &scales, pixels));
     let (small, last) = (small?, frames.times().len() - 1);
-    formats::write_picture(&folder.join("final.png"), &large?.picture(last)?)?;
+    formats::write_picture(&folder.join("final.png"), &large?.pictures(&[last])?[0])?;
     let shown = last.min(MAX_SHOWN);
+    let mut ready = Vec::new().into_iter();
     formats::write_animation(&folder.join("animation.gif"), shown + 1, &mut |index| {
-        small.picture(index * last / shown)
+        if ready.len() == 0 {
+            let next = (index..=shown).take(FRAMES_AT_ONCE).map(|it| it * last / shown);
+            ready = small.pictures(&Vec::from_iter(next))?.into_iter();
+        }
+        Ok(ready.next().unwrap_or_default())
     })
 }
 
@@ -94,9 +103,9 @@ impl<'a> Reel<'a> {
             })?;
             let points: Vec<[f64; 2]> =
                 film.places().into_iter().map(|at| (DVec2::from(at) * size).into()).collect();
-            Ok((film, frames.at(gpu, &points)?, label))
+            Ok((film, (frames.at(gpu, &points)?, label)))
         };
-        let films = scales.iter().map(film).collect::<Result<_>>()?;
+        let (films, probes) = scales.iter().map(film).collect::<Result<_>>()?;
         let remark = match frames.maker {
             Maker::Solver => String::new(),
             Maker::Network(None) => ", by a network of unknown error".into(),
@@ -104,35 +113,40 @@ impl<'a> Reel<'a> {
                 format!(", by network, typical error {:.2}%", 100.0 * error)
             }
         };
-        Ok(Self { films, stacked: size.x > 1.3 * size.y, times: frames.times(), remark })
+        Ok(Self { films, probes, stacked: size.x > 1.3 * size.y, times: frames.times(), remark })
     }
 
-    fn picture(&self, frame: usize) -> Result<RgbImage> {
+    fn pictures(&self, frames: &[usize]) -> Result<Vec<RgbImage>> {
+        let read = |&frame: &usize| {
+            let values = self.probes.iter().map(|(probe, name)| probe.read(frame, name));
+            Ok((self.title(frame), values.collect::<Result<Vec<_>>>()?))
+        };
+        let (films, stacked) = (&self.films, self.stacked);
+        let read = frames.iter().map(read).collect::<Result<Vec<_>>>()?;
+        read.par_iter().map(|(title, values)| picture(films, stacked, title, values)).collect()
+    }
+
+    fn title(&self, frame: usize) -> String {
         let (time, interval) = (self.times[frame], self.times[1]);
         let digits = (1.0 - interval.log10().floor()).max(0.0) as usize;
-        let time = if (1e-5..1e6).contains(&interval) {
-            format!("{time:.digits$}")
+        if (1e-5..1e6).contains(&interval) {
+            format!("t = {time:.digits$}{}", self.remark)
         } else {
-            format!("{time:.3e}")
-        };
-        let mut whole = RgbImage::default();
-        for ((film, probe, name), index) in self.films.iter().zip(0..) {
-            let title =
-                if index == 0 { format!("t = {time}{}", self.remark) } else { String::new() };
-            let panel = film.picture(&title, &probe.read(frame, name)?)?;
-            let step = if self.stacked { [0, panel.height()] } else { [panel.width(), 0] };
-            if index == 0 {
-                let more = self.films.len() as u32 - 1;
-                whole =
-                    RgbImage::new(panel.width() + more * step[0], panel.height() + more * step[1]);
-            }
-            imageops::replace(
-                &mut whole,
-                &panel,
-                (index * step[0]).into(),
-                (index * step[1]).into(),
-            );
+            format!("t = {time:.3e}{}", self.remark)
         }
-        Ok(whole)
     }
+}
+
+fn picture(films: &[Film], stacked: bool, title: &str, values: &[Vec<f32>]) -> Result<RgbImage> {
+    let mut whole = RgbImage::default();
+    for ((film, values), index) in films.iter().zip(values).zip(0..) {
+        let panel = film.picture(if index == 0 { title } else { "" }, values)?;
+        let step = if stacked { [0, panel.height()] } else { [panel.width(), 0] };
+        if index == 0 {
+            let more = films.len() as u32 - 1;
+            whole = RgbImage::new(panel.width() + more * step[0], panel.height() + more * step[1]);
+        }
+        imageops::replace(&mut whole, &panel, (index * step[0]).into(), (index * step[1]).into());
+    }
+    Ok(whole)
 }

@@ -9,9 +9,7 @@ use glam::DVec2;
 const MAX_VALUE: f64 = 1e18;
 
 pub(super) fn check(scene: &Scene) -> Result<()> {
-    if scene.rings.is_empty() {
-        refuse!("obstacle: the solids cover the whole domain; shrink them, or check `outside`");
-    }
+    check_open(scene)?;
     for mover in &scene.movers {
         for formula in mover.formulas() {
             check_finite(formula, [DVec2::ZERO].into_iter(), &scene.sample_times(formula))?;
@@ -37,11 +35,21 @@ pub(super) fn check(scene: &Scene) -> Result<()> {
                 check_finite(formula, own.clone(), &scene.sample_times(formula))?;
             }
         }
-        if scene.physics.is_flow() && !scene.has_outlet(ring) {
-            check_balance(scene, ring)?;
-        }
+    }
+    check_outlets(scene)
+}
+
+pub(super) fn check_open(scene: &Scene) -> Result<()> {
+    if scene.rings.is_empty() {
+        refuse!("obstacle: the solids cover the whole domain; shrink them, or check `outside`");
     }
     Ok(())
+}
+
+pub(super) fn check_outlets(scene: &Scene) -> Result<()> {
+    let mut closed =
+        scene.rings.iter().filter(|it| scene.physics.is_flow() && !scene.has_outlet(it));
+    closed.try_for_each(|ring| check_balance(scene, ring))
 }
 
 fn check_probe(scene: &Scene, probe: DVec2, number: usize) -> Result<()> {

@@ -71,6 +71,12 @@ impl Scene {
         Self::parse_with(text, &|name| formats::read_mask(Path::new(name)))
     }
 
+    /// The same for a text of our own whose formulas are finite, which takes long to check.
+    pub(crate) fn parse_finite(text: &str) -> Result<Self> {
+        let scene = read::read(text, &|name| formats::read_mask(Path::new(name)))?;
+        check::check_open(&scene).and_then(|()| check::check_outlets(&scene)).map(|()| scene)
+    }
+
     pub(crate) fn parse_with(
         text: &str,
         images: &dyn Fn(&str) -> Result<GrayImage>,

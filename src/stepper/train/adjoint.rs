@@ -1,13 +1,14 @@
 //! The slopes of a loss in a network's weights, from those in a pass's change.
 
 use crate::gpu::{Buffer, Gpu, Kernel, Program, wgsl};
-use crate::ops::Vector;
+use crate::ops::{Total, Vector, sum};
 use crate::stepper::neural::layers::NODE;
 use crate::stepper::neural::level::{Level, Network, Remainder};
 use crate::stepper::neural::unet::UNet;
 
-/// A level's slopes.
+/// A level's slopes, for all the passes that it keeps.
 struct Slopes {
+    stacked: Level,
     change: Vector,
     /// In what the layers give and read.
     output: Vector,
@@ -18,6 +19,8 @@ struct Slopes {
     residual: Vector,
     begun: Vector,
     gates: Vector,
+    /// For one pass: the sum of those, and the slopes in the layer before them.
+    summed_gates: Vector,
     rectified: Vector,
 }
 
@@ -32,7 +35,9 @@ impl Adjoint {
     pub fn new(gpu: &Gpu, unet: &UNet, gradient: &Buffer) -> Self {
         let layers = unet.network.layers;
         let slopes = |level: &Level| {
-            let zeros = |channels| level.nodes.zeros(gpu, channels);
+            let (stacked, outputs) = (level.stacked(), layers.gates[1].outputs);
+            let zeros = |channels| stacked.nodes.zeros(gpu, channels);
+            let gates = zeros(outputs);
             Slopes {
                 change: zeros(NODE),
                 output: zeros(NODE),
@@ -40,29 +45,35 @@ impl Adjoint {
                 ungated: layers.fields.map(|layer| zeros(layer.outputs)),
                 residual: zeros(NODE),
                 begun: zeros(NODE),
-                gates: zeros(layers.gates[1].outputs),
-                rectified: zeros(layers.width),
+                summed_gates: if level.kept > 1 {
+                    level.nodes.zeros(gpu, outputs)
+                } else {
+                    gates.clone()
+                },
+                gates,
+                rectified: level.nodes.zeros(gpu, layers.width),
+                stacked,
             }
         };
         Self { levels: unet.levels.iter().map(slopes).collect(), gradient: gradient.clone() }
     }
 
-    /// Where a loss puts its slopes in the finest change.
-    pub fn change_slopes(&self) -> &Vector {
-        &self.levels[0].change
+    /// Where a loss puts its slopes in a pass's finest change.
+    pub fn change_slopes(&self, unet: &UNet, pass: usize) -> Vector {
+        unet.finest().of_pass(&self.levels[0].change, pass)
     }
 
-    /// Records the adjoint of the last [`UNet::forward`]. If `accumulate`, it is not a stage's first.
-    pub fn backward(&self, program: &mut Program, unet: &UNet, accumulate: bool) {
+    /// Records the adjoints of the passes that are kept. A stage has gone backward `done` times before.
+    pub fn backward(&self, program: &mut Program, unet: &UNet, done: usize) {
         let Network { layers, weights } = &unet.network;
-        for (index, (level, slopes)) in unet.levels.iter().zip(&self.levels).enumerate() {
+        for (index, slopes) in self.levels.iter().enumerate() {
+            let (level, gate_slopes) = (&slopes.stacked, slopes.gates.cast());
             let gated = level.gated(layers);
             let before_gates = |kernel: Kernel, layer: usize| {
                 gated(kernel)
                     .bind("ungated", &level.ungated[layer])
                     .bind("slopes", &slopes.ungated[layer])
-                    .bind("gate_slopes", &slopes.gates)
-                    .set("accumulate", usize::from(accumulate))
+                    .with(Total::of_chunk(&gate_slopes, done).part())
             };
             level.lift(program, Remainder::Whole(&slopes.change), &slopes.output);
             let of_output = |kernel: Kernel| kernel.bind("output_slopes", &slopes.output);
@@ -96,11 +107,21 @@ impl Adjoint {
         let [first, second] = layers.gates;
         for (level, slopes) in unet.levels.iter().zip(&self.levels) {
             let (nodes, gradient) = (level.nodes, &self.gradient);
-            second.add_gradient(program, (nodes, &level.rectified), &slopes.gates, gradient);
+            if level.kept > 1 {
+                let summed = slopes.summed_gates.cast();
+                sum(
+                    program,
+                    &slopes.gates.cast(),
+                    level.kept,
+                    summed.length(),
+                    Total::of_chunk(&summed, 0),
+                );
+            }
+            second.add_gradient(program, (nodes, &level.rectified), &slopes.summed_gates, gradient);
             let ending = wgsl!("neural/endings/rectified_adjoint")
                 .bind("rectified", &level.rectified)
                 .bind("slopes", &slopes.rectified);
-            second.backward(program, weights, (nodes, &slopes.gates), ending);
+            second.backward(program, weights, (nodes, &slopes.summed_gates), ending);
             first.add_gradient(program, (nodes, &level.features), &slopes.rectified, gradient);
         }
     }

@@ -12,7 +12,8 @@ use std::path::Path;
 const OPTIONS: &str = "training";
 
 /// The file is also that of the weights so far.
-pub fn save(trainer: &Trainer, path: &Path) -> Result<()> {
+pub fn save(trainer: &mut Trainer, path: &Path) -> Result<()> {
+    trainer.receive(0..trainer.pool.len());
     let mut archive = trainer.weights()?.store()?;
     let options =
         serde_json::to_string(&trainer.options).map_err(|it| Error::Internal(it.to_string()))?;

@@ -6,11 +6,16 @@ use super::options::Loss;
 use super::pool::{self, Entry};
 use crate::error::Result;
 use crate::gpu::{Buffer, Gpu, Program};
+use crate::ops::Sheet;
 use crate::stepper::neural::bodies::Bodies;
-use crate::stepper::neural::level::Network;
+use crate::stepper::neural::level::{Batches, Network};
 use crate::stepper::neural::march::March;
 use crate::stepper::neural::scheme::LASTING;
 use crate::stepper::neural::spline::Spline;
+use crate::stepper::neural::unet;
+
+/// With more numbers than this in the gates of all its passes, a stage's dispatches are long anyway.
+const MOST_STACKED: usize = 1 << 21;
 
 /// The programs for batches of one shape.
 pub struct Lesson<'a> {
@@ -38,7 +43,9 @@ impl<'a> Lesson<'a> {
         Drill { batch, passes, loss }: Drill,
         gradient: &Buffer,
     ) -> Result<Self> {
-        let march = March::new(gpu, network, &like.domain, batch, Bodies::default())?;
+        let kept = if stacks(network, like.domain.cells, batch, passes) { passes } else { 1 };
+        let batches = Batches { domains: batch, kept };
+        let march = March::new(gpu, network, &like.domain, batches, Bodies::default())?;
         let (waves, objective) =
             (gpu.zeros(batch * like.waves.len()), Objective::new(&march, loss, passes));
         let (unet, data) = (&march.unet, pool::data(&waves));
@@ -51,9 +58,11 @@ impl<'a> Lesson<'a> {
         unet.gate(&mut stage);
         march.guess(&mut stage);
         for pass in 0..passes {
-            march.pass(&mut stage, pass == 0);
-            objective.record(&mut stage, &march, pass, adjoint.change_slopes());
-            adjoint.backward(&mut stage, unet, pass > 0);
+            march.pass(&mut stage, pass);
+            objective.record(&mut stage, &march, pass, &adjoint.change_slopes(unet, pass));
+            if (pass + 1) % kept == 0 {
+                adjoint.backward(&mut stage, unet, pass / kept);
+            }
         }
         adjoint.through_gates(&mut stage, unet);
         Ok(Self { march, stage, objective, surveying, waves })
@@ -85,4 +94,19 @@ impl<'a> Lesson<'a> {
         };
         Ok((0..nodes.count).map(own).collect())
     }
+}
+
+/// Whether a stage's passes go backward together. No slope leads from one to another, so they can if
+/// their sheets follow on without padding.
+fn stacks(
+    (network, spline): (&Network, &Spline),
+    cells: [usize; 2],
+    count: usize,
+    passes: usize,
+) -> bool {
+    unet::sizes(spline, cells).iter().all(|cells| {
+        let nodes = Sheet { size: cells.map(|it| it + 1), count };
+        nodes.positions() == count * nodes.grid_length()
+            && passes * nodes.positions() * network.layers.gates[1].outputs <= MOST_STACKED
+    })
 }

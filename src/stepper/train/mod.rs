@@ -8,6 +8,7 @@ mod log;
 mod objective;
 mod options;
 mod pool;
+mod supply;
 #[cfg(test)]
 mod tests;
 mod trainer;
@@ -92,7 +93,7 @@ pub fn train(
         trainer.visit()?;
         let now = Instant::now();
         if now >= due || trainer.steps() >= options.steps {
-            checkpoint::save(&trainer, &files.checkpoint)?;
+            checkpoint::save(&mut trainer, &files.checkpoint)?;
             log::write(&trainer.history, [&files.table, &files.chart])?;
             due = Instant::now() + PAUSE.max(IDLE * now.elapsed());
         }

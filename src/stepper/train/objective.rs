@@ -60,33 +60,30 @@ impl Objective {
     /// Records the slopes for the pass that was recorded last.
     pub fn record(&self, program: &mut Program, march: &March, pass: usize, slopes: &Vector) {
         let level = march.unet.finest();
-        let part = level.part.clone().set("first_total", pass * level.nodes.count);
-        let add_up = |program: &mut Program, tallies: &Vector, totals: &Vector| {
-            let kernel = wgsl!("neural/totals").with(part.clone()).bind("tallies", tallies);
-            program.list(kernel.bind("totals", totals), level.nodes.count);
+        let record = |program: &mut Program, [tallies, descent, totals]: [&Vector; 3]| {
+            let kernel = wgsl!("neural/loss")
+                .with(level.part.clone())
+                .constant("RESIDUAL_SHARE", RESIDUAL_SHARE)
+                .bind("tallies", tallies)
+                .bind("residual", descent)
+                .bind("totals", totals)
+                .bind("change_slopes", slopes)
+                .set("first_total", pass * level.nodes.count);
+            program.long_sums(kernel, level.nodes.count);
         };
-        add_up(program, &march.tallies, &self.totals);
-        let (mut descent, mut sizes) = (&level.residual, &self.totals);
-        if let Some(paper) = &self.paper {
-            level.copy(program, &level.change, pass > 0, &paper.moved);
-            let kernel = wgsl!("neural/paper_loss")
-                .with(march.reading())
-                .constant("OFFSETS", OFFSETS)
-                .bind("offsets", &paper.offsets)
-                .bind("moved", &paper.moved)
-                .bind("local", &level.shares)
-                .bind("tallies", &paper.tallies);
-            program.list(kernel, level.cell_count());
-            add_up(program, &paper.tallies, &paper.totals);
-            level.remainder(program, Remainder::MinusShares, &paper.descent);
-            (descent, sizes) = (&paper.descent, &paper.totals);
-        }
-        let kernel = wgsl!("neural/loss")
-            .with(part)
-            .constant("RESIDUAL_SHARE", RESIDUAL_SHARE)
-            .bind("residual", descent)
-            .bind("totals", sizes)
-            .bind("change_slopes", slopes);
-        program.list(kernel, level.nodes.places());
+        // The energy's totals tell how training goes, whichever loss has the last word.
+        record(program, [&march.tallies, &level.residual, &self.totals]);
+        let Some(paper) = &self.paper else { return };
+        level.copy(program, &level.change, pass > 0, &paper.moved);
+        let kernel = wgsl!("neural/paper_loss")
+            .with(march.reading())
+            .constant("OFFSETS", OFFSETS)
+            .bind("offsets", &paper.offsets)
+            .bind("moved", &paper.moved)
+            .bind("local", &level.shares)
+            .bind("tallies", &paper.tallies);
+        program.teams(kernel, level.cell_count(), OFFSETS);
+        level.remainder(program, Remainder::MinusShares, &paper.descent);
+        record(program, [&paper.tallies, &paper.descent, &paper.totals]);
     }
 }

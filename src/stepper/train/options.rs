@@ -6,7 +6,7 @@ use crate::stepper::neural::weights::check_shape;
 use crate::stepper::scene::Pde;
 use serde::{Deserialize, Serialize};
 
-/// A batch's points fit one buffer, and a domain's nodes one thread's loop.
+/// A batch's points fit one buffer.
 const MAX_BATCH_CELLS: usize = 80_000;
 const MAX_DOMAIN_NODES: usize = 60_000;
 const MAX_POOL_CELLS: usize = 4_000_000;

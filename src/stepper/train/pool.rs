@@ -42,7 +42,7 @@ impl Entry {
             let mut drawing = Drawing::new(&mut random, cells, STRETCH);
             let (text, time_step) = scene(&mut drawing, equation, cells);
             // Solids may have covered everything, or shut an inlet in.
-            let Ok(scene) = Scene::parse(&text) else { continue };
+            let Ok(scene) = Scene::parse_finite(&text) else { continue };
             let waves = waves(&mut drawing, equation);
             let stirred = drawing.chance(STIRRED).then_some(time_step);
             let field = field(&mut drawing, spline, cells, equation, stirred);

@@ -4,7 +4,7 @@ use super::lesson::{Drill, Lesson};
 use super::objective::RESIDUAL_SHARE;
 use super::options::Loss;
 use super::pool::Entry;
-use crate::gpu::Gpu;
+use crate::gpu::{Gpu, Tuning};
 use crate::stepper::neural::layers::Layers;
 use crate::stepper::neural::level::Network;
 use crate::stepper::neural::spline::Spline;
@@ -67,4 +67,41 @@ fn every_layer_has_the_gradient_of_each_loss() {
     check(&gpu, Pde::Wave, Basis::Legendre, Loss::Energy);
     check(&gpu, Pde::Heat, Basis::Legendre, Loss::Paper);
     check(&gpu, Pde::Flow, Basis::Legendre, Loss::Energy);
+}
+
+/// The gradient of one stage of these domains, in two passes.
+fn gradient(gpu: &Gpu, equation: Pde, entries: &[&Entry]) -> Vec<f64> {
+    let (layers, spline) = (Layers::new(32), Spline::new(Basis::Legendre, equation.order()));
+    let mut random = ChaCha8Rng::seed_from_u64(1);
+    let mut weights = layers.initial(&mut random);
+    weights.iter_mut().for_each(|weight| *weight += random.random_range(-0.01..0.01));
+    let (network, gradient) =
+        (Network { layers, weights: gpu.upload(&weights) }, gpu.zeros(weights.len()));
+    let drill = Drill { batch: entries.len(), passes: 2, loss: Loss::Energy };
+    let lesson = Lesson::new(gpu, (&network, &spline), entries[0], drill, &gradient).unwrap();
+    assert_eq!(lesson.march.unet.finest().kept > 1, entries.len() == 4);
+    lesson.enter(entries).unwrap();
+    lesson.march.set_times(&Vec::from_iter(entries.iter().map(|it| (&it.domain, 2.0))), true);
+    lesson.march.set_mixings(entries.iter().flat_map(|it| it.domain.scheme.mixing(0)));
+    lesson.stage.fetch(&gradient).unwrap().into_iter().map(f64::from).collect()
+}
+
+#[test]
+fn passes_that_go_backward_together_or_in_teams_have_the_same_gradient() {
+    let gpu = Gpu::new().unwrap();
+    let in_teams = gpu.tuned(Tuning { busy_threads: 4096, team_lanes: 32, ..Tuning::HARDWARE });
+    for equation in [Pde::Wave, Pde::Flow] {
+        let spline = Spline::new(Basis::Legendre, equation.order());
+        let entries = [0, 1, 2, 3].map(|number| Entry::new(equation, &spline, [9, 7], 5, number));
+        let entries = entries.each_ref();
+        let [first, rest] = [&entries[..1], &entries[1..]].map(|it| gradient(&gpu, equation, it));
+        let apart = Vec::from_iter(first.iter().zip(rest).map(|(a, b)| a + b));
+        for gpu in [&gpu, &in_teams] {
+            let together = gradient(gpu, equation, &entries);
+            let size =
+                |of: &dyn Fn(usize) -> f64| (0..apart.len()).map(|it| of(it).powi(2)).sum::<f64>();
+            let error = (size(&|it| together[it] - apart[it]) / size(&|it| apart[it])).sqrt();
+            assert!(error < 1e-3, "{equation:?}: {error}");
+        }
+    }
 }

@@ -3,6 +3,7 @@
 use super::lesson::{Drill, Lesson};
 use super::options::TrainOptions;
 use super::pool::Entry;
+use super::supply::Coming;
 use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::ops::Adam;
@@ -15,6 +16,7 @@ use crate::stepper::scene::Pde;
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
+use std::collections::BTreeMap;
 use std::f64::consts::PI;
 use std::time::Instant;
 
@@ -49,6 +51,8 @@ pub struct Trainer<'a> {
     /// Shape after shape.
     pub pool: Vec<Entry>,
     pub history: Vec<Losses>,
+    /// What will replace some of the pool, by their places.
+    coming: BTreeMap<usize, Coming>,
     spline: Spline,
     lessons: Vec<Lesson<'a>>,
 }
@@ -65,6 +69,7 @@ impl<'a> Trainer<'a> {
             network: Network { layers, weights },
             pool: Vec::new(),
             history: Vec::new(),
+            coming: BTreeMap::new(),
             spline: Spline::new(options.basis, options.equation.order()),
             lessons: Vec::new(),
         };
@@ -87,6 +92,15 @@ impl<'a> Trainer<'a> {
         self.pool = numbers.par_iter().enumerate().map(entry).collect();
     }
 
+    /// Brings these places of the pool up to date.
+    pub fn receive(&mut self, places: impl Iterator<Item = usize>) {
+        for place in places {
+            if let Some(coming) = self.coming.remove(&place) {
+                self.pool[place] = coming.arrived();
+            }
+        }
+    }
+
     /// Adam's steps so far.
     pub fn steps(&self) -> usize {
         VISIT * self.history.len()
@@ -104,6 +118,8 @@ impl<'a> Trainer<'a> {
         let (shape, each) = (visit % self.lessons.len(), options.of_each_shape());
         let places = rand::seq::index::sample(&mut random, each, options.batch);
         let places: Vec<usize> = places.iter().map(|it| shape * each + it).collect();
+        self.receive(places.iter().copied());
+        let options = &self.options;
         let (lesson, entries) =
             (&self.lessons[shape], Vec::from_iter(places.iter().map(|&it| &self.pool[it])));
         lesson.enter(&entries)?;
@@ -126,7 +142,10 @@ impl<'a> Trainer<'a> {
             if !random.random_bool(RESET) && sound {
                 (entry.fields, entry.age) = (fields, entry.age + steps);
             } else {
-                *entry = fresh(options, &self.spline, place, entry.number + count);
+                let (options, spline) = (options.clone(), self.spline.clone());
+                let number = entry.number + count;
+                let draw = move || fresh(&options, &spline, place, number);
+                self.coming.insert(place, Coming::new(draw));
             }
         }
         let shares = totals.iter().map(|it| f64::from(it[3] / it[2]).ln());
