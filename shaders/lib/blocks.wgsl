@@ -28,3 +28,8 @@ fn only_if(keep: bool, b: mat4x4f) -> mat4x4f {
 fn real_rows(quad: u32, count: u32) -> vec4f {
     return vec4f(vec4u(4u * quad) + vec4u(0, 1, 2, 3) < vec4u(count));
 }
+
+// A whole quotient, for `index` up to 2^20. A software adapter divides integers lane by lane.
+fn quotient(index: u32, divisor: u32) -> u32 {
+    return u32(i32((f32(i32(index)) + 0.5) * (1.0 / f32(i32(divisor)))));
+}

@@ -39,17 +39,6 @@ fn quad_at(cell: vec3u, half: u32, row: u32) -> u32 {
     return 4u * position_of(block, 2u * cells()) + row % 4u;
 }
 
-// The inverse, for a list of the quads that are not spare.
-struct Quad {
-    cell: vec3u,
-    half: u32,
-    row: u32,
-}
-
-fn listed_quad(index: u32) -> Quad {
-    return Quad(place_of(index / 16u, cells()), index % 2u, index / 2u % 8u);
-}
-
 fn of_row(numbers: mat2x4f, row: u32) -> f32 {
     return dot(select(numbers[0], numbers[1], row >= 4u), vec4f(vec4u(row % 4u) == vec4u(0, 1, 2, 3)));
 }

@@ -1,10 +1,15 @@
-// Starts or ends a stage: each of the SLOTS fields becomes a sum of them all. The first is the field
+// Starts or ends a stage: three of the SLOTS fields become sums of them all. The first is the field
 // that the network changes, and the sides then give the coefficients that they hold.
+
+struct Sum {
+    slot: f32,
+    weights: array<f32, SLOTS>,
+}
 
 struct Mixing {
     // The share of the last slot that the first loses beforehand, so that a large mean costs no digits.
     lowering: f32,
-    weights: array<array<f32, SLOTS>, SLOTS>,
+    sums: array<Sum, 3>,
 }
 
 var<storage> problems: array<Problem>;
@@ -34,12 +39,13 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         old[slot] = state[slot * slot_length + node];
     }
     old[0] -= mixings[place.z].lowering * old[SLOTS - 1u];
-    for (var slot = 0u; slot < SLOTS; slot++) {
+    for (var row = 0u; row < 3u; row++) {
+        let own = mixings[place.z].sums[row];
         var sum = mat4x4f();
         @unroll for (var other = 0u; other < SLOTS; other++) {
-            sum += mixings[place.z].weights[slot][other] * old[other];
+            sum += own.weights[other] * old[other];
         }
-        state[slot * slot_length + node] = sum;
+        state[u32(own.slot) * slot_length + node] = sum;
     }
     let held = held_at(problems[place.z], place.xy);
     if any(held > vec2u()) {

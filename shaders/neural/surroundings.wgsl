@@ -1,5 +1,5 @@
-// What each point has of the solids and the source. A further part defines the data, of which the
-// source's parts come first and then each boundary's:
+// What each point is given by the solids and the source, and if it SURVEYS, which solid it has and how
+// much. A further part defines the data, of which the source's parts come first and then each boundary's:
 //
 //   fn enter(domain: u32)
 //   fn datum(index: u32, variables: vec3f) -> f32
@@ -63,22 +63,14 @@ fn in_parts(data: vec2f) -> vec2f {
     return select(data, vec2f(-data.y, data.x), ORDER == 1u);
 }
 
-@compute @workgroup_size(LANES)
-fn main(@builtin(global_invocation_id) id: vec3u) {
-    let index = list_index(id);
-    if index >= list_length {
-        return;
-    }
-    let quad = listed_quad(index);
-    let at = quad_at(quad.cell, quad.half, quad.row);
-    let moment = moments[quad.cell.z];
-    enter(quad.cell.z);
+fn surround(cell: vec3u, half: u32, row: u32, moment: Moment) {
+    let at = quad_at(cell, half, row);
     var solids = vec4f();
     var wants: array<vec4f, PARTS + 1u>;
     var pushes: array<vec4f, PARTS>;
     for (var i = 0u; i < 4u; i++) {
-        let within = vec2f(of_row(GAUSS, 4u * quad.half + i), of_row(GAUSS, quad.row));
-        let point = (vec2f(quad.cell.xy) + within) * moment.spacing;
+        let within = vec2f(of_row(GAUSS, 4u * half + i), of_row(GAUSS, row));
+        let point = (vec2f(cell.xy) + within) * moment.spacing;
         var wall = survey[at][i];
         // Expressions need not be defined within a solid at rest.
         let pushed = moment.source_weight * data(0u, select(point, wall.zw, wall.x < 0.0), moment.time);
@@ -108,7 +100,22 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             pushes[part] = vec4f(pushes[part].yzw, in_parts(pushed)[part]);
         }
     }
-    occupancy[at] = solids;
-    given[at] = wants;
+    if SURVEYS {
+        occupancy[at] = solids;
+        given[at][PARTS] = wants[PARTS];
+    }
+    @unroll for (var part = 0u; part < PARTS; part++) {
+        given[at][part] = wants[part];
+    }
     source[at] = pushes;
+}
+
+@compute @workgroup_size(LANES)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let cell = place_of(join_team(id), cells());
+    let moment = moments[cell.z];
+    enter(cell.z);
+    for (var quad = rank; quad < 16u; quad += team_size) {
+        surround(cell, quad % 2u, quad / 2u, moment);
+    }
 }

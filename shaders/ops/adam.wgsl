@@ -1,4 +1,4 @@
-// One step of Adam (Kingma and Ba) with its usual constants. It clears the gradient.
+// One step of Adam (Kingma and Ba) with its usual constants. It clears the gradient's SHARES.
 
 struct Moments {
     mean: vec4f,
@@ -20,12 +20,15 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= count {
         return;
     }
-    let slope = gradient[id.x];
+    var slope = vec4f();
+    @unroll for (var share = 0u; share < SHARES; share++) {
+        slope += gradient[share * count + id.x];
+        gradient[share * count + id.x] = vec4f();
+    }
     var m = moments[id.x];
     m.mean += FORGET.x * (slope - m.mean);
     m.square += FORGET.y * (slope * slope - m.square);
     m.filled += FORGET * (1.0 - m.filled);
     parameters[id.x] -= rate * (m.mean / m.filled.x) / (sqrt(m.square / m.filled.y) + 1e-8);
     moments[id.x] = m;
-    gradient[id.x] = vec4f();
 }

@@ -11,7 +11,7 @@ struct Task {
     stride: u32,
     columns: u32,
     rows: u32,
-    // 1 if the whole workgroup has the same block, stride, columns and rows.
+    // 1 if the whole subgroup has the same block, stride, columns and rows.
     alike: u32,
     // Where in `places` the columns' inputs start, and each row's result and addend.
     inputs: u32,
@@ -68,7 +68,7 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_inde
     if ANY_ALIKE {
         for (; column < task.alike * task.columns; column++) {
             let x = input(places[task.inputs + column]);
-            let own = block_at(task, lane, column);
+            let own = block_at(task, lane % TAKING_TURNS, column);
             @unroll for (var row = 0u; row < ROWS; row++) {
                 sums[row] += times(from_lane(own, row), x);
             }

@@ -3,11 +3,13 @@
 use super::{Kernel, Program, Tuning, wgsl};
 
 const MAX_WORKGROUPS: usize = 65_535;
+/// Threads with little to do come at least this many together, since a workgroup has a cost of its own.
+const LIGHT_LANES: usize = 32;
 
 impl Program<'_> {
     /// Appends a kernel on at least `count` threads, which `list_index` numbers.
     pub fn list(&mut self, kernel: Kernel, count: usize) {
-        self.folded(kernel, count, 1, self.gpu().tuning().lanes);
+        self.folded(kernel, count, 1, self.gpu().tuning().lanes.max(LIGHT_LANES));
     }
 
     /// Appends a kernel whose items each have this many `parts`. A team of threads shares them where
@@ -15,6 +17,7 @@ impl Program<'_> {
     pub fn teams(&mut self, kernel: Kernel, items: usize, parts: usize) {
         let tuning @ Tuning { lanes, team_lanes, .. } = self.gpu().tuning();
         let size = tuning.team(items, parts);
+        let lanes = if parts > 1 { lanes } else { lanes.max(LIGHT_LANES) };
         self.teams_of(kernel, items, size, if size > 1 { team_lanes } else { lanes });
     }
 

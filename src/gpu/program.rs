@@ -136,7 +136,7 @@ impl<'gpu> Program<'gpu> {
         Ok(())
     }
 
-    /// Encoding a dispatch takes the host as long as a GPU takes to run a small one.
+    /// In pieces side by side, so that the host keeps up with a GPU's many short dispatches.
     fn encode(&self, steps: Range<usize>) -> Vec<wgpu::CommandBuffer> {
         let (device, dispatches) = (&self.gpu.device, &self.dispatches.borrow()[..]);
         let worthwhile = steps.len() / self.gpu.tuning().encoded_dispatches;

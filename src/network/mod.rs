@@ -94,7 +94,7 @@ impl Network {
         let mut step = Program::new(gpu);
         let rate = if self.kind == Kind::Siren { 1e-4 } else { 1e-2 };
         let adam = Adam::new(gpu, &passes.weights, rate);
-        passes.record_gradient(&mut step, &adam.gradient)?;
+        passes.record_gradient(&mut step, &adam.gradient.buffer)?;
         adam.step(&mut step);
         step.repeat(steps, progress)?;
         self.weights = gpu.download(&passes.weights)?;

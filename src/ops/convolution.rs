@@ -1,8 +1,8 @@
 //! Convolution and its two adjoints: on the shared tiled product, or in a subgroup's registers where
 //! loads are slow and the weights are few.
 
-use super::{Product, Sheet, Total, Vector, sum};
-use crate::gpu::{Buffer, Kernel, Program, Sharing, wgsl};
+use super::{Gradient, Product, Sheet, Total, Vector, sum};
+use crate::gpu::{Buffer, Gpu, Kernel, Program, Sharing, wgsl};
 
 /// The most blocks of weights that one lane holds.
 const HELD_BLOCKS: usize = 72;
@@ -27,9 +27,8 @@ pub struct Convolution {
 /// How lanes divide a sheet among them. See `shaders/ops/convolution/lanes.wgsl`.
 struct Teams {
     part: Kernel,
-    /// The lanes in a team, and the runs of positions.
+    /// The lanes in a team.
     size: usize,
-    count: usize,
     groups: [usize; 2],
 }
 
@@ -72,17 +71,22 @@ impl Convolution {
         self.apply(program, true, slopes, ending.bind("weights", weights));
     }
 
+    /// The shares of a gradient that spare a small sheet's a dispatch for their sum.
+    pub fn shares(gpu: &Gpu) -> usize {
+        if gpu.tuning().sharing == Sharing::Subgroup { 2 } else { 1 }
+    }
+
     /// Adds the slopes of a loss in the weights to a network's `gradient`.
     pub fn add_gradient(
         self,
         program: &mut Program,
         input: (Sheet, &Vector),
         slopes: &Vector,
-        gradient: &Buffer,
+        gradient: &Gradient,
     ) {
         let operands = self.taps(input, [self.inputs, self.outputs]).bind("output_slopes", slopes);
-        let (total, channels) = (Total::add_to(gradient, self.offset), self.inputs / 4);
-        let Some(Teams { part, size, count, groups: [x, y] }) =
+        let (total, channels) = (Total::add_to(&gradient.buffer, self.offset), self.inputs / 4);
+        let Some(Teams { part, size, groups: [x, y] }) =
             self.teams(program, input.0, [self.inputs, self.outputs])
         else {
             let height = self.side * self.side * channels;
@@ -90,15 +94,23 @@ impl Convolution {
             let operands = operands.with(wgsl!("ops/convolution/weights"));
             return product.in_tall_tiles().accumulate(program, operands, total);
         };
-        let shares = program.scratch(count * self.length());
         let kernel = wgsl!("ops/convolution/weights_in_lanes")
             .with(part)
             .with(operands)
-            .constant("LOADS", channels.div_ceil(size))
-            .constant("ROW_BLOCKS", self.side * channels)
-            .bind("shares", &shares);
-        program.workgroups(kernel, [x, y, self.side]);
-        sum(program, &shares, count, self.length(), total);
+            .constant("LOADS", (4 * channels).div_ceil(size))
+            .constant("ROW_BLOCKS", self.side * channels);
+        let record = |program: &mut Program, total: Total, stride: usize| {
+            program.workgroups(
+                kernel.with(total.part()).set("share_stride", stride / 4),
+                [x, y, self.side],
+            );
+        };
+        if x <= gradient.shares {
+            return record(program, total, gradient.length());
+        }
+        let shares = program.scratch(x * self.length());
+        record(program, Total::of_chunk(&shares, 0), self.length());
+        sum(program, &shares, x, self.length(), total);
     }
 
     fn apply(self, program: &mut Program, adjoint: bool, read: (Sheet, &Vector), ending: Kernel) {
@@ -110,8 +122,7 @@ impl Convolution {
             .constant("ADJOINT", adjoint)
             .set("first_weight", self.offset / 16);
         let (taps, channels) = (self.side * self.side, from / 4);
-        let Some(Teams { part, size, groups: [x, y], .. }) =
-            self.teams(program, read.0, [from, to])
+        let Some(Teams { part, size, groups: [x, y] }) = self.teams(program, read.0, [from, to])
         else {
             let product = Product::new(read.0.positions() / 4, taps * channels, to / 4);
             return product.in_tall_tiles().emit(program, parts);
@@ -137,7 +148,7 @@ impl Convolution {
                 .constant("TEAM", size)
                 .set("run_length", (walked * sheet.count).div_ceil(count).next_multiple_of(4))
                 .set("walked_length", walked);
-            Teams { part, size, count, groups: [subgroups, (to / 4).div_ceil(size)] }
+            Teams { part, size, groups: [subgroups, (to / 4).div_ceil(size)] }
         })
     }
 

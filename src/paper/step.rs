@@ -10,6 +10,8 @@ const WEIGHT_DECAY: f32 = 1e-6;
 const LEARNING_RATE: f32 = 1e-2;
 /// How often the features' condition is looked at, to choose between one pass and two.
 const STEPS_BETWEEN_CHECKS: usize = 10;
+/// The threads that may share a quad's hidden units or frequencies, a few each.
+const SHARES_OF_A_QUAD: usize = 8;
 
 /// A block on the device, with the samples that it is fitted to.
 pub struct Step<'a> {
@@ -36,7 +38,11 @@ impl<'a> Step<'a> {
     pub fn record_warp(&self, program: &mut Program) -> Vec<Design> {
         let mut designs = Vec::new();
         for (index, chunk) in self.chunks.iter().enumerate() {
-            program.teams(self.on_chunk(wgsl!("paper/warp"), index), chunk.quads(), HIDDEN / 4);
+            program.teams(
+                self.on_chunk(wgsl!("paper/warp"), index),
+                chunk.quads(),
+                SHARES_OF_A_QUAD,
+            );
             let features = self.on_chunk(wgsl!("paper/features"), index);
             designs.push(Design { features, quads: chunk.quads(), targets: chunk.values.clone() });
         }
@@ -68,7 +74,7 @@ impl<'a> Step<'a> {
                 program.teams(
                     backward(wgsl!("paper/misfit"), index),
                     chunk.quads(),
-                    FREQUENCIES / 3,
+                    SHARES_OF_A_QUAD,
                 );
                 let defect = backward(wgsl!("paper/defect"), index)
                     .with(Total::of_chunk(&corrections, index).part())
@@ -88,7 +94,7 @@ impl<'a> Step<'a> {
                 .bind("adjoints", &adjoints)
                 .set("misfit_rate", 2.0 / rows)
                 .set("weight_rate", 2.0 * (WEIGHT_DECAY - self.ridge / rows));
-            program.teams(by_row, chunk.quads(), FREQUENCIES / 3);
+            program.teams(by_row, chunk.quads(), SHARES_OF_A_QUAD);
             let by_parameter = backward(wgsl!("paper/gradient"), index)
                 .with(Total::add_to(gradient, 0).part())
                 .bind("adjoints", &adjoints);
@@ -102,7 +108,7 @@ impl<'a> Step<'a> {
         let record = |passes| {
             let mut program = Program::new(self.gpu);
             self.record_solve(&mut program, passes);
-            self.record_gradient(&mut program, passes, &adam.gradient);
+            self.record_gradient(&mut program, passes, &adam.gradient.buffer);
             adam.step(&mut program);
             program
         };

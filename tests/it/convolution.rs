@@ -3,7 +3,7 @@
 use crate::support::*;
 use nalgebra::DMatrix;
 use vekua::Gpu;
-use vekua::ops::{Convolution, Filter, Resampling, Sheet, Vector};
+use vekua::ops::{Convolution, Filter, Gradient, Resampling, Sheet, Vector};
 
 /// Every place of a sheet, with its position.
 fn places(sheet: Sheet) -> impl Iterator<Item = ([usize; 2], usize, usize)> {
@@ -79,8 +79,10 @@ fn convolution_matches_f64_and_both_its_adjoints_match_finite_differences() {
         );
         let by_weights = finite_differences(&weights, &some_weights, 1e-3, |it| loss(it, &input));
         let by_input = finite_differences(&input, &some_inputs, 1e-3, |it| loss(&weights, it));
-        for gpu in &tunings() {
-            let (stored, gradient) = (gpu.upload(&narrow), gpu.zeros(narrow.len()));
+        let [own, hardware] = tunings();
+        for (gpu, shares) in [(&own, 1), (&own, 2), (&hardware, 1)] {
+            let (stored, gradient) =
+                (gpu.upload(&narrow), Gradient::new(gpu, narrow.len(), shares));
             let [read, given] = [&input, &slopes].map(|it| upload(gpu, it));
             let [output, adjoint] = [outputs, inputs].map(|channels| sheet.zeros(gpu, channels));
             run(gpu, |program| {
@@ -94,7 +96,7 @@ fn convolution_matches_f64_and_both_its_adjoints_match_finite_differences() {
                 |all: &[f64], some: &[usize]| Vec::from_iter(some.iter().map(|&it| all[it]));
             assert_close(&output, &convolved(layer, sheet, &weights, &input), 1e-6, "output");
             assert_close(&picked(&adjoint, &some_inputs), &by_input, 1e-5, "in the input");
-            let gradient = widen(&gpu.download(&gradient).unwrap());
+            let gradient = widen(&gradient.download(gpu).unwrap());
             assert_close(&picked(&gradient, &some_weights), &by_weights, 1e-5, "in the weights");
         }
     }

@@ -130,7 +130,7 @@ fn adam_follows_its_f64_recurrence() {
     let mut state: Vec<[f64; 3]> = start.iter().map(|&x| [x.into(), 0.0, 0.0]).collect();
     for time in 1..=25 {
         let slopes = uniform(&mut random, start.len());
-        gpu.write(&adam.gradient, &slopes);
+        gpu.write(&adam.gradient.buffer, &slopes);
         step.repeat(1, Progress::SILENT).unwrap();
         for ([x, mean, square], slope) in state.iter_mut().zip(widen(&slopes)) {
             *mean = 0.9 * *mean + 0.1 * slope;
@@ -141,7 +141,7 @@ fn adam_follows_its_f64_recurrence() {
     }
     let expected: Vec<f64> = state.iter().map(|state| state[0]).collect();
     assert_close(&widen(&gpu.download(&parameters).unwrap()), &expected, 3e-7, "parameters");
-    assert!(gpu.download(&adam.gradient).unwrap().iter().all(|&slope| slope == 0.0));
+    assert!(adam.gradient.download(gpu).unwrap().iter().all(|&slope| slope == 0.0));
 }
 
 #[test]

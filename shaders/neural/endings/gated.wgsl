@@ -4,5 +4,5 @@ var<storage> gates: array<vec4f>;
 var<uniform> gated_positions: u32;
 
 fn shared_gate(position: u32, channel: u32) -> vec4f {
-    return gates[position % gated_positions * GATES + channel];
+    return gates[(position - quotient(position, gated_positions) * gated_positions) * GATES + channel];
 }

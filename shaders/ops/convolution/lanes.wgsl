@@ -25,5 +25,5 @@ fn member_of(group: vec3u, lane: u32) -> Member {
 
 // Runs skip the spare rows. A row ends in a spare position, so no window reaches across the gap.
 fn walked(index: u32) -> u32 {
-    return select(index + index / walked_length * row_stride, index, index > last_position);
+    return select(index + quotient(index, walked_length) * row_stride, index, index > last_position);
 }

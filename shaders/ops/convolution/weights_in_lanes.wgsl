@@ -1,7 +1,9 @@
-// A convolution's adjoint in one row of its window, summed in registers. Each team leaves a share.
+// A convolution's adjoint in one row of its window, summed in registers. Each subgroup leaves a
+// share of the total.
 
 var<storage> output_slopes: array<vec4f>;
-var<storage, read_write> shares: array<mat4x4f>;
+// The vectors from one share to the next.
+var<uniform> share_stride: u32;
 
 fn slopes_at(index: u32, result: u32) -> vec4f {
     let position = walked(index);
@@ -22,17 +24,20 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(subgroup_invocation_id) la
         @unroll for (var at = 1u; at < SIDE; at++) {
             slopes[at - 1u] = slopes[at + 3u];
         }
-        var loaded: array<mat4x4f, LOADS>;
         @unroll for (var at = 0u; at < 4u; at++) {
             slopes[SIDE - 1u + at] = slopes_at(start + step + at + SIDE / 2u, own.result);
-            @unroll for (var load = 0u; load < LOADS; load++) {
-                if load * TEAM + own.rank < CHANNELS {
-                    loaded[load][at] = channels_at(walked(start + step + at) + (group.z - SIDE / 2u) * row_stride, load * TEAM + own.rank);
-                }
-            }
+        }
+        var loaded: array<vec4f, LOADS>;
+        @unroll for (var load = 0u; load < LOADS; load++) {
+            let item = min(load * TEAM + own.rank, 4u * CHANNELS - 1u);
+            loaded[load] = channels_at(walked(start + step + item % 4u) + (group.z - SIDE / 2u) * row_stride, item / 4u);
         }
         @unroll for (var channel = 0u; channel < CHANNELS; channel++) {
-            let inputs = from_lane(loaded[channel / TEAM], own.leader + channel % TEAM);
+            var inputs: mat4x4f;
+            @unroll for (var at = 0u; at < 4u; at++) {
+                const item = 4u * channel + at;
+                inputs[at] = subgroupShuffle(loaded[item / TEAM], own.leader + item % TEAM);
+            }
             @unroll for (var column = 0u; column < SIDE; column++) {
                 const first = SIDE - 1u - column;
                 let seen = mat4x4f(slopes[first], slopes[first + 1u], slopes[first + 2u], slopes[first + 3u]);
@@ -41,8 +46,17 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(subgroup_invocation_id) la
         }
     }
     for (var block = 0u; block < ROW_BLOCKS; block++) {
-        if own.is_needed {
-            shares[((own.team * SIDE + group.z) * ROW_BLOCKS + block) * RESULTS + own.result] = sums[0];
+        var sum = sums[0];
+        if TEAMS > 1u {
+            sum += from_lane(sum, lane ^ TEAM);
+        }
+        // Two teams put half of it each.
+        let first = group.x * share_stride + 4u * ((group.z * ROW_BLOCKS + block) * RESULTS + own.result);
+        @unroll for (var c = 0u; c < 4u; c++) {
+            if c % TEAMS == 0u && own.is_needed {
+                let second = own.leader > 0u;
+                put_total(first + c + u32(second), select(sum[c], sum[c | (TEAMS - 1u)], second));
+            }
         }
         @unroll for (var next = 1u; next < ROW_BLOCKS; next++) {
             sums[next - 1u] = sums[next];

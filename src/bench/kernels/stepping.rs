@@ -3,7 +3,7 @@
 use super::{Meter, Work, uniform};
 use crate::Result;
 use crate::bench::multiwavelet::flows::cylinder;
-use crate::ops::{Convolution, Filter, Resampling, Sheet, Vector};
+use crate::ops::{Convolution, Filter, Gradient, Resampling, Sheet, Vector};
 use crate::stepper::basis::FUNCTIONS;
 use crate::stepper::flow::Convection;
 use crate::stepper::forms::Root;
@@ -65,7 +65,7 @@ pub fn network(meter: &mut Meter) -> Result<()> {
         layer.backward(program, &weights, input, storing());
     })?;
     meter.program("its adjoint in the weights", work, |program| {
-        layer.add_gradient(program, input, &convolved, &weights);
+        layer.add_gradient(program, input, &convolved, &Gradient::new(gpu, layer.length(), 1));
     })?;
 
     let (spline, cells) = (Spline::new(Basis::Legendre, 0), SHEET.size.map(|nodes| nodes - 1));

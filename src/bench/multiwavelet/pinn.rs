@@ -56,7 +56,7 @@ impl Pinn {
             .set("viscosity", VISCOSITY as f32);
         step.list(physics, chunks[0][0].rows / ROWS);
         for (passes, adam) in passes.iter().zip(&adams) {
-            passes.record_gradient(&mut step, &adam.gradient)?;
+            passes.record_gradient(&mut step, &adam.gradient.buffer)?;
             adam.step(&mut step);
         }
         for done in 0..steps {

@@ -61,10 +61,10 @@ pub struct Level {
     pub features: Vector,
     pub rectified: Vector,
     pub gates: Vector,
-    /// What each of the three layers reads, and what it gives before its gates: a sheet for
-    /// each pass that is kept.
+    /// What each of the three layers reads, and what the last gives before its gates: a sheet for each
+    /// pass that is kept.
     pub inputs: [Vector; 3],
-    pub ungated: [Vector; 3],
+    pub ungated: Vector,
     pub shares: Vector,
     pub kept: usize,
     /// What the layers give.
@@ -107,7 +107,7 @@ impl Level {
             rectified: zeros(layers.width),
             gates: zeros(layers.gates[1].outputs),
             inputs: layers.fields.map(|layer| stack(layer.inputs)),
-            ungated: layers.fields.map(|layer| stack(layer.outputs)),
+            ungated: stack(NODE),
             shares: stack(36),
             kept,
             output: zeros(NODE),
@@ -254,8 +254,7 @@ impl Level {
             self.share(program, &self.change, None);
             left = Remainder::LessShares(&self.residual);
         }
-        let [inputs, ungated] = [&self.inputs, &self.ungated]
-            .map(|all| all.each_ref().map(|it| self.of_pass(it, pass)));
+        let inputs = self.inputs.each_ref().map(|it| self.of_pass(it, pass));
         self.lift(program, left, &inputs[0]);
         for (index, layer) in layers.fields.iter().enumerate() {
             let ending = match inputs.get(index + 1) {
@@ -264,9 +263,10 @@ impl Level {
                     .set("first_gate", layers.first_gate(index) / 4),
                 None => wgsl!("neural/endings/last")
                     .bind("input", &inputs[0])
+                    .bind("ungated", &self.of_pass(&self.ungated, pass))
                     .bind("output", &self.output),
             };
-            let ending = self.gated(layers)(ending).bind("ungated", &ungated[index]);
+            let ending = self.gated(layers)(ending);
             layer.forward(program, weights, (self.nodes, &inputs[index]), ending);
         }
         self.lower(program, &self.output, begun, &self.change);

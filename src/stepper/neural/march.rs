@@ -65,7 +65,7 @@ impl<'a> March<'a> {
             survey: at_points(4),
             moments: gpu.zeros(count),
             sides: gpu.zeros(count * 2 * (nodes.size[0] + nodes.size[1])),
-            mixings: gpu.zeros(count * (1 + slots * slots)),
+            mixings: gpu.zeros(count * (1 + 3 * (1 + slots))),
             bodies,
             poses: gpu.zeros(like.scene.movers.len()),
             closing: Program::new(gpu),
@@ -97,8 +97,11 @@ impl<'a> March<'a> {
     /// Sets how each domain's fields are mixed next.
     pub fn set_mixings(&self, mixings: impl IntoIterator<Item = Mixing>) {
         let mut numbers = Vec::new();
-        for Mixing { lowering, weights } in mixings {
-            numbers.extend([lowering].iter().chain(&weights.transpose()).map(|&it| it as f32));
+        for Mixing { lowering, sums } in mixings {
+            numbers.push(lowering as f32);
+            for (slot, weights) in sums {
+                numbers.extend([slot as f64].iter().chain(&weights).map(|&it| it as f32));
+            }
         }
         self.gpu.write(&self.mixings, &numbers);
     }
@@ -127,8 +130,19 @@ impl<'a> March<'a> {
         self.closing.start()
     }
 
-    /// Records the occupancy, what the solids are given, and the source. `data` defines `datum`.
-    pub fn surround(&self, program: &mut Program, data: &Kernel) {
+    /// Records where the solids are, their data and the source, and what the gates see. `data` defines
+    /// `datum`.
+    pub fn survey(&self, program: &mut Program, data: &Kernel) {
+        self.surround(program, &data.clone().constant("SURVEYS", true));
+        self.unet.survey(program);
+    }
+
+    /// Records only the data, for solids that have not moved since then.
+    pub fn renew(&self, program: &mut Program, data: &Kernel) {
+        self.surround(program, &data.clone().constant("SURVEYS", false));
+    }
+
+    fn surround(&self, program: &mut Program, data: &Kernel) {
         let level = self.unet.finest();
         let kernel = wgsl!("neural/surroundings")
             .with(level.part.clone())
@@ -142,7 +156,7 @@ impl<'a> March<'a> {
             .bind("occupancy", &level.occupancy)
             .bind("given", &self.given)
             .bind("source", &self.source);
-        program.list(kernel, 16 * level.cell_count());
+        program.teams(kernel, level.cell_count(), 16);
     }
 
     /// The part that reads the fields, and the solids at the points.

@@ -6,7 +6,7 @@
 use super::spline::Spline;
 use crate::stepper::linear::tableau::{self, DIAGONAL, STAGES, TABLEAU};
 use crate::stepper::scene::Physics;
-use nalgebra::{DMatrix, RowDVector};
+use nalgebra::RowDVector;
 
 /// How far waves and heat sink into a solid, in cells. The basis just resolves that.
 const DEPTH: f64 = 0.12;
@@ -42,7 +42,8 @@ pub struct Scheme {
 /// How the fields are combined before a stage, or after the last. See `shaders/neural/mix.wgsl`.
 pub struct Mixing {
     pub lowering: f64,
-    pub weights: DMatrix<f64>,
+    /// The slots that change, each with its weights on all of them.
+    pub sums: [(usize, RowDVector<f64>); 3],
 }
 
 impl Scheme {
@@ -91,16 +92,20 @@ impl Scheme {
 
     /// Leaves every field as it is.
     pub fn unmixed(&self) -> Mixing {
-        Mixing { lowering: 0.0, weights: DMatrix::identity(self.slots(), self.slots()) }
+        Mixing { lowering: 0.0, sums: [0, 1, 2].map(|at| (at, self.slot(at))) }
+    }
+
+    fn slot(&self, at: usize) -> RowDVector<f64> {
+        RowDVector::from_fn(self.slots(), |_, it| f64::from(it == at))
     }
 
     /// The mixing before a stage. One past the last gives that which ends the step, if one is needed.
     pub fn mixing(&self, stage: usize) -> Option<Mixing> {
+        let slot = |at: usize| self.slot(at);
         if self.physics.is_flow() {
-            let shifted = DMatrix::from_row_slice(3, 3, &[2., -1., 0., 1., 0., 0., 0., 1., 0.]);
-            return (stage == 0).then_some(Mixing { lowering: 0.0, weights: shifted });
+            let sums = [(0, 2.0 * slot(0) - slot(1)), (1, slot(0)), (2, slot(1))];
+            return (stage == 0).then_some(Mixing { lowering: 0.0, sums });
         }
-        let slot = |at: usize| RowDVector::from_fn(self.slots(), |_, it| f64::from(it == at));
         let zero = RowDVector::zeros(self.slots());
         let start = slot(if stage == 0 { 0 } else { START });
         let [mut rates, mut accelerations] = [Vec::new(), Vec::new()];
@@ -117,8 +122,8 @@ impl Scheme {
         }
         let rate = rates.last().cloned().unwrap_or(slot(1));
         let acceleration = accelerations.last().cloned().unwrap_or(slot(2));
-        let rows = if stage == STAGES {
-            vec![(0, start + slot(0)), (1, rate), (2, acceleration)]
+        let sums = if stage == STAGES {
+            [(0, start + slot(0)), (1, rate), (2, acceleration)]
         } else {
             let (guessed, pulled) = match self.physics {
                 Physics::Wave { .. } => {
@@ -129,10 +134,8 @@ impl Scheme {
             };
             let kept = if stage == 0 { START } else { MOVED + stage - 1 };
             let guess = start + known(stage, &rates) + DIAGONAL * &guessed;
-            vec![(0, guess), (PULL, DIAGONAL * (pulled - guessed)), (kept, slot(0))]
+            [(0, guess), (PULL, DIAGONAL * (pulled - guessed)), (kept, slot(0))]
         };
-        let mut mixing = Mixing { lowering: f64::from(stage > 0), ..self.unmixed() };
-        rows.iter().for_each(|(row, weights)| mixing.weights.set_row(*row, weights));
-        Some(mixing)
+        Some(Mixing { lowering: f64::from(stage > 0), sums })
     }
 }

@@ -64,8 +64,7 @@ impl<'a> Stepping<'a> {
         )?;
         let (data, data_vary) = data(gpu, scene);
         let survey = |program: &mut Program| {
-            march.surround(program, &data);
-            march.unet.survey(program);
+            march.survey(program, &data);
             march.unet.gate(program);
         };
         let (mut surveying, mut stage) = (Program::new(gpu), Program::new(gpu));
@@ -73,7 +72,7 @@ impl<'a> Stepping<'a> {
         if !scene.movers.is_empty() {
             survey(&mut stage);
         } else if data_vary {
-            march.surround(&mut stage, &data);
+            march.renew(&mut stage, &data);
         }
         march.guess(&mut stage);
         let is_flow = scene.physics.is_flow();

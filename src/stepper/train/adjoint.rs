@@ -1,7 +1,7 @@
 //! The slopes of a loss in a network's weights, from those in a pass's change.
 
-use crate::gpu::{Buffer, Gpu, Kernel, Program, wgsl};
-use crate::ops::{Total, Vector, sum};
+use crate::gpu::{Gpu, Kernel, Program, wgsl};
+use crate::ops::{Gradient, Total, Vector, sum};
 use crate::stepper::neural::layers::NODE;
 use crate::stepper::neural::level::{Level, Network, Remainder};
 use crate::stepper::neural::unet::UNet;
@@ -27,12 +27,12 @@ struct Slopes {
 /// The backward passes of a [`UNet`].
 pub struct Adjoint {
     levels: Vec<Slopes>,
-    gradient: Buffer,
+    gradient: Gradient,
 }
 
 impl Adjoint {
     /// It adds to `gradient`.
-    pub fn new(gpu: &Gpu, unet: &UNet, gradient: &Buffer) -> Self {
+    pub fn new(gpu: &Gpu, unet: &UNet, gradient: &Gradient) -> Self {
         let layers = unet.network.layers;
         let slopes = |level: &Level| {
             let (stacked, outputs) = (level.stacked(), layers.gates[1].outputs);
@@ -71,19 +71,23 @@ impl Adjoint {
             let gated = level.gated(layers);
             let before_gates = |kernel: Kernel, layer: usize| {
                 gated(kernel)
-                    .bind("ungated", &level.ungated[layer])
                     .bind("slopes", &slopes.ungated[layer])
                     .with(Total::of_chunk(&gate_slopes, done).part())
             };
             level.lift(program, Remainder::Whole(&slopes.change), &slopes.output);
             let of_output = |kernel: Kernel| kernel.bind("output_slopes", &slopes.output);
-            let last = of_output(wgsl!("neural/last_adjoint").bind("input", &level.inputs[0]));
+            let last = of_output(
+                wgsl!("neural/last_adjoint")
+                    .bind("input", &level.inputs[0])
+                    .bind("ungated", &level.ungated),
+            );
             program.list(before_gates(last, 2), 4 * level.nodes.positions());
             for (number, layer) in layers.fields.iter().enumerate().rev() {
                 let (input, own) = (&level.inputs[number], &slopes.ungated[number]);
                 layer.add_gradient(program, (level.nodes, input), own, &self.gradient);
                 let ending = match number.checked_sub(1) {
                     Some(hidden) => before_gates(wgsl!("neural/endings/hidden_adjoint"), hidden)
+                        .bind("gated", input)
                         .set("first_gate", layers.first_gate(hidden) / 4),
                     None if index == unet.links.len() => continue,
                     None => gated(of_output(wgsl!("neural/endings/first_adjoint")))

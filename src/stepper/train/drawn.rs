@@ -6,10 +6,15 @@ use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 use std::f64::consts::{PI, TAU};
 
+/// So many stay within 0.12% of a disc's radius.
+const COARSE_EDGES: u32 = 64;
+
 /// What the draws of a scene are fitted to. Lengths are in cells, and speeds about 1.
 pub struct Drawing<'a> {
     pub random: &'a mut ChaCha8Rng,
     pub size: DVec2,
+    /// Whether discs have fewer edges than a scene's circles, which makes them quicker to survey.
+    pub coarse: bool,
     /// The centre and the reach of each obstacle so far.
     discs: Vec<(DVec2, f64)>,
 }
@@ -19,7 +24,7 @@ impl<'a> Drawing<'a> {
     pub fn new(random: &'a mut ChaCha8Rng, cells: [usize; 2], stretch: f64) -> Self {
         let stretch = stretch.powf(random.random_range(-1.0..=1.0));
         let size = DVec2::new(cells[0] as f64 * stretch, cells[1] as f64 / stretch);
-        Self { random, size, discs: Vec::new() }
+        Self { random, size, coarse: false, discs: Vec::new() }
     }
 
     pub fn between(&mut self, low: f64, high: f64) -> f64 {
@@ -62,7 +67,15 @@ impl<'a> Drawing<'a> {
     /// The table of a disc, a turned rectangle or a star, no thinner than `least`.
     pub fn obstacle(&mut self, centre: DVec2, reach: f64, least: f64) -> String {
         self.discs.push((centre, reach));
+        let polygon = |count: u32, turn: f64, radius: &mut dyn FnMut() -> f64| {
+            let direction =
+                |index| DVec2::from_angle(turn + TAU * f64::from(index) / f64::from(count));
+            let vertices =
+                (0..count).map(|index| (centre + radius() * direction(index)).to_string());
+            format!("polygon = [{}]", Vec::from_iter(vertices).join(", "))
+        };
         let shape = match self.random.random_range(0..3) {
+            0 if self.coarse => polygon(COARSE_EDGES, 0.0, &mut || reach),
             0 => format!("circle = {{ center = {centre}, radius = {reach} }}"),
             1 => {
                 let half = DVec2::new(0.8 * reach, self.between(least / 2.0, 0.6 * reach));
@@ -72,12 +85,7 @@ impl<'a> Drawing<'a> {
             }
             _ => {
                 let (count, turn) = (self.random.random_range(4..9), self.between(0.0, TAU));
-                let vertices = (0..count).map(|index| {
-                    let direction =
-                        DVec2::from_angle(turn + TAU * f64::from(index) / f64::from(count));
-                    (centre + reach * self.between(0.6, 1.0) * direction).to_string()
-                });
-                format!("polygon = [{}]", Vec::from_iter(vertices).join(", "))
+                polygon(count, turn, &mut || reach * self.between(0.6, 1.0))
             }
         };
         format!("[[obstacle]]\n{shape}\n")

@@ -6,7 +6,7 @@ use super::options::Loss;
 use super::pool::{self, Entry};
 use crate::error::Result;
 use crate::gpu::{Buffer, Gpu, Program};
-use crate::ops::Sheet;
+use crate::ops::{Gradient, Sheet};
 use crate::stepper::neural::bodies::Bodies;
 use crate::stepper::neural::level::{Batches, Network};
 use crate::stepper::neural::march::March;
@@ -41,7 +41,7 @@ impl<'a> Lesson<'a> {
         network: (&Network, &Spline),
         like: &Entry,
         Drill { batch, passes, loss }: Drill,
-        gradient: &Buffer,
+        gradient: &Gradient,
     ) -> Result<Self> {
         let kept = if stacks(network, like.domain.cells, batch, passes) { passes } else { 1 };
         let batches = Batches { domains: batch, kept };
@@ -51,10 +51,9 @@ impl<'a> Lesson<'a> {
         let (unet, data) = (&march.unet, pool::data(&waves));
         let adjoint = Adjoint::new(gpu, unet, gradient);
         let (mut surveying, mut stage) = (Program::new(gpu), Program::new(gpu));
-        march.surround(&mut surveying, &data);
-        unet.survey(&mut surveying);
+        march.survey(&mut surveying, &data);
 
-        march.surround(&mut stage, &data);
+        march.renew(&mut stage, &data);
         unet.gate(&mut stage);
         march.guess(&mut stage);
         for pass in 0..passes {

@@ -40,6 +40,7 @@ impl Entry {
         random.set_stream(2 * number + 1);
         loop {
             let mut drawing = Drawing::new(&mut random, cells, STRETCH);
+            drawing.coarse = true;
             let (text, time_step) = scene(&mut drawing, equation, cells);
             // Solids may have covered everything, or shut an inlet in.
             let Ok(scene) = Scene::parse_finite(&text) else { continue };

@@ -5,6 +5,7 @@ use super::objective::RESIDUAL_SHARE;
 use super::options::Loss;
 use super::pool::Entry;
 use crate::gpu::{Gpu, Tuning};
+use crate::ops::Gradient;
 use crate::stepper::neural::layers::Layers;
 use crate::stepper::neural::level::Network;
 use crate::stepper::neural::spline::Spline;
@@ -20,7 +21,8 @@ fn check(gpu: &Gpu, equation: Pde, basis: Basis, loss: Loss) {
     let network = Network { layers, weights: gpu.upload(&weights) };
     let entries =
         Vec::from_iter((0..3).map(|number| Entry::new(equation, &spline, [9, 7], 5, number)));
-    let (drill, gradient) = (Drill { batch: 3, passes: 1, loss }, gpu.zeros(weights.len()));
+    let (drill, gradient) =
+        (Drill { batch: 3, passes: 1, loss }, Gradient::new(gpu, weights.len(), 2));
     let lesson = Lesson::new(gpu, (&network, &spline), &entries[0], drill, &gradient).unwrap();
     lesson.objective.draw(gpu, &mut random);
     let totals = |weights: &[f32]| {
@@ -33,7 +35,7 @@ fn check(gpu: &Gpu, equation: Pde, basis: Basis, loss: Loss) {
         gpu.download(paper.unwrap_or(&lesson.objective.totals)).unwrap()
     };
     let sizes = totals(&weights).into_iter().map(|it| f64::from(it[0] + RESIDUAL_SHARE * it[2]));
-    let (sizes, gradient) = (Vec::from_iter(sizes), gpu.download(&gradient).unwrap());
+    let (sizes, gradient) = (Vec::from_iter(sizes), gradient.download(gpu).unwrap());
     let value = |weights: &[f32]| -> f64 {
         let of_domain = |(total, size): ([f32; 4], &f64)| match loss {
             Loss::Energy => (f64::from(total[0]) / 2.0 - f64::from(total[1])) / size,
@@ -76,14 +78,15 @@ fn gradient(gpu: &Gpu, equation: Pde, entries: &[&Entry]) -> Vec<f64> {
     let mut weights = layers.initial(&mut random);
     weights.iter_mut().for_each(|weight| *weight += random.random_range(-0.01..0.01));
     let (network, gradient) =
-        (Network { layers, weights: gpu.upload(&weights) }, gpu.zeros(weights.len()));
+        (Network { layers, weights: gpu.upload(&weights) }, Gradient::new(gpu, weights.len(), 2));
     let drill = Drill { batch: entries.len(), passes: 2, loss: Loss::Energy };
     let lesson = Lesson::new(gpu, (&network, &spline), entries[0], drill, &gradient).unwrap();
     assert_eq!(lesson.march.unet.finest().kept > 1, entries.len() == 4);
     lesson.enter(entries).unwrap();
     lesson.march.set_times(&Vec::from_iter(entries.iter().map(|it| (&it.domain, 2.0))), true);
     lesson.march.set_mixings(entries.iter().flat_map(|it| it.domain.scheme.mixing(0)));
-    lesson.stage.fetch(&gradient).unwrap().into_iter().map(f64::from).collect()
+    lesson.stage.run().unwrap();
+    gradient.download(gpu).unwrap().into_iter().map(f64::from).collect()
 }
 
 #[test]

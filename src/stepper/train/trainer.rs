@@ -6,7 +6,7 @@ use super::pool::Entry;
 use super::supply::Coming;
 use crate::error::Result;
 use crate::gpu::Gpu;
-use crate::ops::Adam;
+use crate::ops::{Adam, Convolution};
 use crate::stepper::linear::tableau::STAGES;
 use crate::stepper::neural::layers::Layers;
 use crate::stepper::neural::level::Network;
@@ -65,7 +65,7 @@ impl<'a> Trainer<'a> {
         let mut trainer = Self {
             gpu,
             options: options.clone(),
-            adam: Adam::new(gpu, &weights, 0.0),
+            adam: Adam::in_shares(gpu, &weights, 0.0, Convolution::shares(gpu)),
             network: Network { layers, weights },
             pool: Vec::new(),
             history: Vec::new(),
