@@ -70,8 +70,8 @@ class Machine:
         return Process(seconds, megabytes, json.loads(result))
 
     def seconds(self, line: str) -> float:
-        """A process's time, as the targets count it."""
-        return self.run(line).seconds - (0 if self.is_software else self.opening)
+        """A process's time, as the targets count it: on a GPU, from when its device is open."""
+        return self.run(line).seconds if self.is_software else self.library(line).result["seconds"]
 
     def library(self, *lines: str) -> Process:
         """One process that runs them all. Its result is where the last one's time went."""

@@ -8,11 +8,12 @@ from .report import Entry, Report, Table
 
 PUBLISHED = {"drag": 3.2274, "lift": 0.9866, "strouhal": 0.3018}
 WORST = "worst of drag, lift, Strouhal"
-# For each network: its cells, batch and steps; first as the defaults have them, and then much larger.
+# For each network: its cells, batch and steps, and the turns that the two programs take, of which each
+# one's best counts. First as the defaults have them, and then much larger.
 TRAININGS = {
-    "wave": [("12x9", 4, 500), ("32x32", 16, 20)],
-    "heat": [("12x9", 4, 500), ("32x32", 16, 20)],
-    "flow": [("23x12", 4, 300), ("48x24", 16, 15)],
+    "wave": [("12x9", 4, 500, 3), ("32x32", 16, 20, 1)],
+    "heat": [("12x9", 4, 500, 3), ("32x32", 16, 20, 1)],
+    "flow": [("23x12", 4, 300, 1), ("48x24", 16, 15, 1)],
 }
 
 
@@ -56,11 +57,18 @@ def training(machine: Machine, report: Report) -> None:
     table = Table("Training", caption, ["Network", "Batch", "vekua", "JAX"])
     report.tables.append(table)
     for equation, settings in TRAININGS.items():
-        for cells, batch, steps in settings:
+        for cells, batch, steps, turns_each in settings:
             size, work = f"{batch} of {cells}", f"A training step of {equation}, {batch} of {cells}"
             line = f"train {equation} -o net.safetensors --cells {cells} --batch {batch} --trials 0 --steps"
-            ours = machine.library(f"{line} 5", f"{line} {steps}").result["result"]["seconds"] / steps
-            runs = machine.peer("JAX", "train_peer.py", equation, cells, batch, steps)
+            turns = [
+                (
+                    machine.library(f"{line} 5", f"{line} {steps}").result["result"]["seconds"] / steps,
+                    machine.peer("JAX", "train_peer.py", equation, cells, batch, steps),
+                )
+                for _ in range(turns_each)
+            ]
+            ours = min(turn[0] for turn in turns)
+            runs = sorted((run for turn in turns for run in turn[1]), key=lambda run: run["seconds"])
             table.rows.append([equation, size, 1e3 * ours, 1e3 * runs[0]["seconds"] if runs else None])
             if runs:
                 report.judge(work, wanted, f"{runs[0]['seconds'] / ours:.2f}x", runs[0]["seconds"] >= target * ours)
