@@ -6,7 +6,7 @@ use crate::stepper::data::{Clock, Projection};
 use crate::stepper::forms::Root;
 use crate::stepper::frames::Frame;
 use crate::stepper::scene::Formula;
-use crate::stepper::space::{Onto, Operator, Space};
+use crate::stepper::space::{Onto, Operator, Space, reading};
 
 /// The initial fields' L2 projections on the basis. `mass` is the operator of `roots`.
 pub fn project(space: &Space, roots: &[Root], mass: &Operator, clock: &Clock) -> Result<Frame> {
@@ -19,15 +19,21 @@ pub fn project(space: &Space, roots: &[Root], mass: &Operator, clock: &Clock) ->
     let (projection, sums) = (Projection::new(space, formulas, true)?, &solver.sums);
     let mut program = Program::new(gpu);
     projection.record(&mut program, &clock.at(0.0));
+    let (local, slots) = (program.fetch(&projection.local)?, space.element_slots(0));
     for (part, field) in fields.iter_mut().enumerate().filter(|it| !formulas[it.0].is_zero()) {
-        // The second round removes the first one's rounding.
+        // The second round removes the first one's rounding. It takes the difference before the product,
+        // since two products would each be rounded as coarsely as the first.
         for _ in 0..2 {
-            let (wanted, so_far) = (projection.reading(space, part), gpu.upload(field));
-            mass.apply(&mut program, 1.0, wanted, Onto::Nothing, sums);
-            mass.apply(&mut program, -1.0, space.reading(&so_far), Onto::Sums, sums);
-            solver.dissection.solve(&mut program);
-            let change = std::mem::replace(&mut program, Program::new(gpu))
-                .fetch(&sums.slots.part(0..sites))?;
+            let own_sites = space.mesh.elements.iter().flat_map(|element| element.sites);
+            let wanted = &local[projection.slots(part, 0).start as usize..];
+            let lacking = |(site, wanted): (u32, &[f32; 4])| {
+                [0, 1, 2, 3].map(|at| wanted[at] - field[site as usize][at])
+            };
+            let lacking = gpu.upload(&Vec::from_iter(own_sites.zip(wanted).map(lacking)));
+            let mut round = Program::new(gpu);
+            mass.apply(&mut round, 1.0, reading(&lacking, &slots), Onto::Nothing, sums);
+            solver.dissection.solve(&mut round);
+            let change = round.fetch(&sums.slots.part(0..sites))?;
             let pairs = field.as_flattened_mut().iter_mut().zip(change.as_flattened());
             pairs.for_each(|(coefficient, change)| *coefficient += change);
         }
