@@ -68,42 +68,58 @@ macro_rules! template {
     };
 }
 
+/// The functions of one way of access: for any tensor, for a buffer, and for a texture.
+type Functions = [&'static str; 3];
+
+const READING: Functions =
+    [template!("reading"), template!("from_buffer"), template!("from_texture")];
+const WRITING: Functions = [template!("writing"), template!("to_buffer"), template!("to_texture")];
+const ADDING: Functions = [template!("writing"), template!("onto_buffer"), ""];
+
 impl Kernel {
     /// Defines `NAME_at(index)`, which reads a vector, and `NAME_block(index)`, which reads four.
     pub fn reads(self, name: &'static str, tensor: impl Into<Tensor>) -> Self {
-        let ways = [template!("from_buffer"), template!("from_texture")];
-        self.accessing(name, tensor.into(), template!("reading"), ways)
+        self.accessing(name, tensor.into(), "read", &[READING])
     }
 
     /// Defines `put_NAME(index, vector)` and `put_NAME_block(index, block)`.
     pub fn writes(self, name: &'static str, tensor: impl Into<Tensor>) -> Self {
-        let ways = [template!("to_buffer"), template!("to_texture")];
-        self.accessing(name, tensor.into(), template!("writing"), ways)
+        self.accessing(name, tensor.into(), "write", &[WRITING])
     }
 
-    /// Defines `NAME_at(index)` and `put_NAME(index, vector)`.
+    /// Defines what both [`Self::reads`] and [`Self::writes`] do.
     pub fn changes(self, name: &'static str, tensor: impl Into<Tensor>) -> Self {
-        let ways = [template!("in_buffer"), template!("in_texture")];
-        self.accessing(name, tensor.into(), template!("reading"), ways)
+        self.accessing(name, tensor.into(), "read_write", &[READING, WRITING])
     }
 
     /// Defines what [`Self::writes`] does, but to add to a buffer.
     pub fn adds_to(self, name: &'static str, buffer: &Buffer<[f32; 4]>) -> Self {
-        self.accessing(name, buffer.into(), template!("writing"), [template!("onto_buffer"); 2])
+        self.accessing(name, buffer.into(), "read_write", &[ADDING])
     }
 
     fn accessing(
         mut self,
         name: &'static str,
         tensor: Tensor,
-        common: &str,
-        [in_buffer, in_texture]: [&str; 2],
+        mode: &str,
+        ways: &[Functions],
     ) -> Self {
         self.arguments.insert(format!("{name}_start").into(), tensor.vectors.start.into());
-        let (kernel, way) = match &tensor.memory {
-            Memory::Buffer(buffer) => (self.bind(name, buffer), in_buffer),
-            Memory::Texture(view) => (self.bind_texture(name, view), in_texture),
+        let mut text = String::from("var<uniform> NAME_start: u32;\n");
+        let kernel = match &tensor.memory {
+            Memory::Buffer(buffer) => {
+                // WGSL has no buffers that are only written.
+                let mode = if mode == "read" { mode } else { "read_write" };
+                text += &format!("var<storage, {mode}> NAME: array<vec4f>;\n");
+                text.extend(ways.iter().flat_map(|&[any, buffer, _]| [any, buffer]));
+                self.bind(name, buffer)
+            }
+            Memory::Texture(view) => {
+                text += &format!("var NAME: texture_storage_2d<rgba32float, {mode}>;\n");
+                text.extend(ways.iter().flat_map(|&[any, _, texture]| [any, texture]));
+                self.bind_texture(name, view)
+            }
         };
-        kernel.with(Self::generated(name, [common, way].concat().replace("NAME", name)))
+        kernel.with(Self::generated(name, text.replace("NAME", name)))
     }
 }

@@ -4,6 +4,7 @@ use super::table::extent;
 use super::tensor::{Memory, WIDTH};
 use super::{Buffer, Gpu, Program, Tensor};
 use crate::error::Result;
+use bytemuck::Pod;
 use wgpu::{CommandEncoder, Extent3d, TexelCopyBufferInfo, TexelCopyTextureInfo};
 
 type Vector = [f32; 4];
@@ -21,6 +22,11 @@ impl Gpu {
         tensor
     }
 
+    /// A tensor that holds `data`.
+    pub fn upload_tensor<T: Pod>(&self, data: &[T]) -> Tensor {
+        self.tensor_from(&self.upload(data))
+    }
+
     /// Overwrites the start of a tensor.
     pub fn write_tensor(&self, tensor: &Tensor, vectors: &[Vector]) {
         match &tensor.memory {
@@ -33,16 +39,7 @@ impl Gpu {
 
     /// A tensor's contents.
     pub fn download_tensor(&self, tensor: &Tensor) -> Result<Vec<Vector>> {
-        if let Memory::Buffer(buffer) = &tensor.memory {
-            let mut all = self.download(&buffer.part(0..tensor.vectors.end))?;
-            all.drain(..tensor.vectors.start);
-            return Ok(all);
-        }
-        let copy = self.zeros(tensor.length());
-        self.by_rows(&copy, tensor, |commands, buffer, texture, size| {
-            commands.copy_texture_to_buffer(texture, buffer, size);
-        });
-        self.download(&copy)
+        Program::new(self).fetch_tensor(tensor)
     }
 
     /// Submits a copy between each row of a texture and its vectors in the buffer.
@@ -77,7 +74,16 @@ impl Gpu {
 impl Program<'_> {
     /// Runs it once, and gives a tensor's contents after that.
     pub fn fetch_tensor(&self, tensor: &Tensor) -> Result<Vec<Vector>> {
+        if let Memory::Buffer(buffer) = &tensor.memory {
+            let mut all = self.fetch(&buffer.part(0..tensor.vectors.end))?;
+            all.drain(..tensor.vectors.start);
+            return Ok(all);
+        }
         self.start()?;
-        self.gpu().download_tensor(tensor)
+        let copy = self.gpu().zeros(tensor.length());
+        self.gpu().by_rows(&copy, tensor, |commands, buffer, texture, size| {
+            commands.copy_texture_to_buffer(texture, buffer, size);
+        });
+        self.gpu().download(&copy)
     }
 }

@@ -28,14 +28,18 @@ fn random(sheet: Sheet, channels: usize, seed: u64) -> Vec<f64> {
     masked(sheet, &uniform(&mut seeded(seed), sheet.positions() * channels))
 }
 
+fn vectors(numbers: &[f64]) -> Vec<[f32; 4]> {
+    numbers.as_chunks().0.iter().map(|vector| vector.map(|it| it as f32)).collect()
+}
+
 fn upload(gpu: &Gpu, numbers: &[f64]) -> Vector {
-    gpu.upload(Vec::from_iter(numbers.iter().map(|&it| it as f32)).as_chunks().0)
+    gpu.upload(&vectors(numbers))
 }
 
 /// The adapter's own kind of tensor, as a part of a longer one.
 fn tensor(gpu: &Gpu, numbers: &[f64]) -> Tensor {
     let part = gpu.tensor(5 + numbers.len() / 4).part(5..5 + numbers.len() / 4);
-    gpu.write_tensor(&part, Vec::from_iter(numbers.iter().map(|&it| it as f32)).as_chunks().0);
+    gpu.write_tensor(&part, &vectors(numbers));
     part
 }
 

@@ -1,5 +1,3 @@
-var<storage> NAME: array<vec4f>;
-
 fn NAME_at(index: u32) -> vec4f {
     return NAME[NAME_start + index];
 }

@@ -1,5 +1,3 @@
-var<storage, read_write> NAME: array<vec4f>;
-
 fn put_NAME(index: u32, vector: vec4f) {
     NAME[NAME_start + index] = vector;
 }

@@ -26,7 +26,7 @@ pub fn solver(meter: &mut Meter) -> Result<()> {
     let space = Space::new(gpu, &scene, &mesh);
     let roots = Vec::from_iter(space.cuts.iter().map(|cut| Root::of(&cut.mass())));
     let solver = space.factor(|shape| roots[shape].matrix(), false)?;
-    let field = gpu.tensor_from(&gpu.upload(&uniform(4 * mesh.sites)));
+    let field = gpu.upload_tensor(&uniform(4 * mesh.sites));
     let (reading, count) = (space.reading(&field), mesh.elements.len());
 
     let operator = space.operator(roots.iter().map(Some), None)?;

@@ -40,7 +40,7 @@ impl Convection {
         // Without an inlet, flow enters by an open side on purpose.
         let has_inlet = scene.rings.iter().any(|ring| scene.net_flow(ring).is_some());
         let kernel = wgsl!("stepper/convection")
-            .reads("rules", gpu.tensor_from(&gpu.upload(&rules)))
+            .reads("rules", gpu.upload_tensor(&rules))
             .bind("speeds", &speeds)
             .set("per_x", mesh.stretch().y as f32)
             .set("per_y", mesh.stretch().x as f32)

@@ -61,8 +61,8 @@ impl<'a> Linear<'a> {
         };
         let solver = space.factor(matrix, false)?;
 
-        let [chain, predicted] = [fields.concat(), first_stage(fields).concat()]
-            .map(|it| gpu.tensor_from(&gpu.upload(&it)));
+        let [chain, predicted] =
+            [fields.concat(), first_stage(fields).concat()].map(|it| gpu.upload_tensor(&it));
         let end_stage = wgsl!("stepper/stage")
             .constant("FIELDS", terms.len())
             .reads("solution", &solver.dissection.slots)

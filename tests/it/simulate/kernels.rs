@@ -50,7 +50,7 @@ fn batched_products_and_their_transposes_match_f64() {
             gpu.tensor(expected.len() / 4),
         );
         run(gpu, |program| {
-            batch.record(program, &results, Some(gpu.tensor_from(&gpu.upload(slots(&inputs)))))
+            batch.record(program, &results, Some(gpu.upload_tensor(slots(&inputs))))
         });
         assert_close(
             &widen(gpu.download_tensor(&results).unwrap().as_flattened()),
