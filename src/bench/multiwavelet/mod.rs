@@ -73,7 +73,7 @@ pub fn multiwavelet(
                 let (table, curves) = networks::long_runs(gpu, draws, progress)?;
                 (vec![table], vec![curves])
             }
-            Part::Cylinders => (vec![networks::cylinders(gpu)?], Vec::new()),
+            Part::Cylinders => (vec![networks::cylinders(gpu, progress)?], Vec::new()),
         };
         tables.extend(new_tables);
         panels.extend(new_panels);

@@ -87,10 +87,12 @@ pub(super) fn long_runs(gpu: &Gpu, draws: &Draws, progress: Progress) -> Result<
         Report::new("long", caption, &["equation", "scene", "steps", "growth", "error"]);
     let mut curves = Vec::new();
     for (index, &equation) in draws.equations.iter().enumerate() {
+        let (weights, progress) =
+            (Weights::shipped(equation)?, progress.part(index, draws.equations.len()));
         for number in 0..draws.long {
+            let progress = progress.part(number as usize, draws.long as usize);
             let scene = trial::scene(equation, number, LONG_STEPS);
-            let (steps, growth, error) = match trial::run(gpu, &scene, &Weights::shipped(equation)?)
-            {
+            let (steps, growth, error) = match trial::run(gpu, &scene, &weights, progress) {
                 Ok(run) if number == 0 => {
                     let (error, curve) = against_solver(gpu, &run)?;
                     curves.push(curve);
@@ -106,9 +108,6 @@ pub(super) fn long_runs(gpu: &Gpu, draws: &Draws, progress: Progress) -> Result<
                     .concat(),
                 json!({ "equation": equation, "steps": steps, "growth": growth, "error": error }),
             );
-            progress
-                .part(index, draws.equations.len())
-                .report((number + 1) as f64 / draws.long as f64);
         }
     }
     Ok((report, chart("The networks against the solver", ["step", "relative error"], curves)))
@@ -149,13 +148,13 @@ pub fn spinning_cylinder(gpu: &Gpu) -> Result<f64> {
 }
 
 /// The DFG cylinder at Re 100 beside the solver, and the spinning one.
-pub(super) fn cylinders(gpu: &Gpu) -> Result<Report> {
+pub(super) fn cylinders(gpu: &Gpu, progress: Progress) -> Result<Report> {
     let header =
         ["case", "steps", "seconds", "peak drag", "peak lift", "Strouhal number", "velocity"];
     let mut report = Report::new("cylinders", "Relative errors of flow round a cylinder.", &header);
     let scene = flows::cylinder(1.0, "end_time = 8\ncells = [86, 16]")?;
-    let runs =
-        [super::run_once(gpu, &scene)?, trial::run(gpu, &scene, &Weights::shipped(Pde::Flow)?)?];
+    let by_network = trial::run(gpu, &scene, &Weights::shipped(Pde::Flow)?, progress)?;
+    let runs = [super::run_once(gpu, &scene)?, by_network];
     for run in runs {
         let (summary, errors) = (&run.summary, flows::shedding_errors(&run));
         let case = format!("DFG Re 100 on 86 x 16 cells, {}", summary.solver);

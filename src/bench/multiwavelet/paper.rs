@@ -11,7 +11,7 @@ use crate::bench::Report;
 use crate::math::Expression;
 use crate::plot::{Panel, Series, Style};
 use crate::stepper::train::trial;
-use crate::{Gpu, Pde, Result, Scene, Simulation, Weights};
+use crate::{Gpu, Pde, Progress, Result, Scene, Simulation, Weights};
 use glam::DVec2;
 use serde_json::json;
 use std::f64::consts::{PI, TAU};
@@ -53,8 +53,9 @@ fn around(values: [f32; 5], interval: f64) -> [f64; 2] {
 /// The solver's run of a scene and each network's, with their names.
 fn runs(gpu: &Gpu, scene: &Scene) -> Result<Vec<(&'static str, Simulation)>> {
     let entrants = entrants(scene.physics().into())?;
-    let networks =
-        entrants.iter().map(|weights| Ok((name(weights), trial::run(gpu, scene, weights)?)));
+    let networks = entrants
+        .iter()
+        .map(|weights| Ok((name(weights), trial::run(gpu, scene, weights, Progress::SILENT)?)));
     [run_once(gpu, scene).map(|run| ("Galerkin", run))].into_iter().chain(networks).collect()
 }
 
@@ -197,7 +198,7 @@ pub(super) fn table_3(gpu: &Gpu) -> Result<Report> {
     let (scene, points) = (examples::scene_3()?, TABLE_3.map(|[x, y, ..]| [x, y]));
     let last = |run: Simulation| run.frames().at(gpu, &points)?.read(1, "u");
     let galerkin = last(run_once(gpu, &scene)?)?;
-    let network = last(trial::run(gpu, &scene, &Weights::shipped(Pde::Heat)?)?)?;
+    let network = last(trial::run(gpu, &scene, &Weights::shipped(Pde::Heat)?, Progress::SILENT)?)?;
     let header = [
         "x, y",
         "paper: shifted Legendre",

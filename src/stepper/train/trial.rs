@@ -5,6 +5,7 @@
 use super::drawn::Drawing;
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
+use crate::progress::Progress;
 use crate::stepper::neural::range::Range;
 use crate::stepper::neural::weights::Weights;
 use crate::stepper::scene::{Pde, Scene};
@@ -49,7 +50,7 @@ impl Trial {
 
     /// The relative L2 error over the whole run. One that diverges or is refused is as wrong as zero.
     pub fn error(&self, gpu: &Gpu, weights: &Weights) -> Result<f64> {
-        match run(gpu, &self.scene, weights) {
+        match run(gpu, &self.scene, weights, Progress::SILENT) {
             Ok(run) => Ok(distance(gpu, &run, &self.reference)?.0.min(1.0)),
             Err(Error::Input(_)) => Ok(1.0),
             Err(error) => Err(error),
@@ -58,9 +59,10 @@ impl Trial {
 }
 
 /// Runs a scene with these weights.
-pub fn run(gpu: &Gpu, scene: &Scene, weights: &Weights) -> Result<Simulation> {
+pub fn run(gpu: &Gpu, scene: &Scene, weights: &Weights, progress: Progress) -> Result<Simulation> {
     let solver = Solver::Network(Some(weights.clone()));
-    simulate_with(gpu, scene, &SimulateOptions { solver, ..SimulateOptions::default() }, &|_| ())
+    let options = SimulateOptions { solver, ..SimulateOptions::default() };
+    simulate_with(gpu, scene, &options, &|stage| progress.report(stage.done))
 }
 
 /// The relative L2 distance of `u` or the velocity from a reference's: in all, and of each frame
