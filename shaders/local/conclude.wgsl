@@ -2,8 +2,6 @@
 //
 //   f(x) = level - sum of coefficient_j variogram(x, site_j).
 
-var<storage> factors: array<mat4x4f>;
-var<storage> prepared: array<Prepared>;
 // The generalised residual sum of squares, the log determinant, and the level.
 var<storage, read_write> outcomes: array<vec4f>;
 var<storage, read_write> coefficients: array<vec4f>;
@@ -13,13 +11,8 @@ var<uniform> side: u32;
 
 // Column 0 holds L^-1 values, and column 1 L^-1 ones.
 fn right_sides(factor: u32, j: u32) -> mat2x4f {
-    let at = factor + side * side + j;
-    var sides: mat2x4f;
-    @unroll for (var c = 0u; c < 4u; c++) {
-        sides[0][c] = factors[at][c].x;
-        sides[1][c] = factors[at][c].y;
-    }
-    return sides;
+    let rows = transpose(factors_block(factor + side * side + j));
+    return mat2x4f(rows[0], rows[1]);
 }
 
 @compute @workgroup_size(32)
@@ -35,9 +28,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         let sides = right_sides(factor, j);
         cross += dot(sides[0], sides[1]);
         ones += dot(sides[1], sides[1]);
-        let corner = factor + j * side + j;
-        let scales = vec4f(factors[corner][0].x, factors[corner][1].y, factors[corner][2].z, factors[corner][3].w);
-        log_determinant += total(log_pivots(scales, prepared[id.x * side + j].ridge));
+        let scales = diagonal(factors_block(factor + j * side + j));
+        log_determinant += total(log_pivots(scales, prepared_ridge(id.x * side + j)));
     }
     let mean = cross / ones;
 
@@ -51,11 +43,11 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         squares += dot(rest, rest);
         if SOLVE {
             for (var i = left; i < side; i++) {
-                rest -= coefficients[own + i] * factors[factor + i * side + j];
+                rest -= coefficients[own + i] * factors_block(factor + i * side + j);
             }
-            let solved = substitute_back(rest, factors[factor + j * side + j]);
+            let solved = substitute_back(rest, factors_block(factor + j * side + j));
             coefficients[own + j] = solved;
-            level += dot(solved, prepared[id.x * side + j].sites.anchor);
+            level += dot(solved, prepared_sites(id.x * side + j).anchor);
         }
     }
     outcomes[first_system + id.x] = vec4f(squares, log_determinant + log(ones), level, 0);

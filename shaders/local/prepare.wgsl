@@ -3,7 +3,6 @@
 var<storage> patches: array<Patch>;
 var<storage> members: array<Members>;
 var<storage> variations: array<Setting>;
-var<storage, read_write> prepared: array<Prepared>;
 var<storage, read_write> variograms: array<Variogram>;
 var<uniform> first_system: u32;
 var<uniform> variation_count: u32;
@@ -20,6 +19,13 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         variograms[system] = v;
     }
     for (var quad = rank; quad < side; quad += team_size) {
-        prepared[system * side + quad] = prepared_of(setting, v, members[index * side + quad], reach);
+        let own = prepared_of(setting, v, members[index * side + quad], reach);
+        let first = (system * side + quad) * (DIMS + 3u);
+        @unroll for (var axis = 0u; axis < DIMS; axis++) {
+            put_prepared(first + axis, own.sites.places[axis]);
+        }
+        put_prepared(first + DIMS, own.sites.anchor);
+        put_prepared(first + DIMS + 1u, own.values);
+        put_prepared(first + DIMS + 2u, own.ridge);
     }
 }

@@ -2,11 +2,8 @@
 // the members are one more row of blocks under the patch's Cholesky factor.
 
 var<storage> patches: array<Patch>;
-var<storage> prepared: array<Prepared>;
-var<storage> factors: array<mat4x4f>;
 var<storage> queries: array<Places>;
 var<storage> query_patches: array<u32>;
-var<storage, read_write> rows: array<mat4x4f>;
 var<storage, read_write> results: array<vec4f>;
 var<uniform> first_query: u32;
 var<uniform> query_count: u32;
@@ -29,13 +26,13 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     var mean_share = vec4f(1);
     var ones = 0.0;
     for (var j = 0u; j < side; j++) {
-        var block = covariance(v, here, prepared[system * side + j].sites);
+        var block = covariance(v, here, prepared_sites(system * side + j));
         for (var k = 0u; k < j; k++) {
-            block -= rows[id.x * side + k] * transpose(factors[factor + j * side + k]);
+            block -= rows_block(id.x * side + k) * transpose(factors_block(factor + j * side + k));
         }
-        block = divide(block, factors[factor + j * side + j]);
-        rows[id.x * side + j] = block;
-        let whitened_ones = transpose(factors[factor + side * side + j])[1];
+        block = divide(block, factors_block(factor + j * side + j));
+        put_rows_block(id.x * side + j, block);
+        let whitened_ones = transpose(factors_block(factor + side * side + j))[1];
         unexplained -= block[0] * block[0] + block[1] * block[1] + block[2] * block[2] + block[3] * block[3];
         mean_share -= block * whitened_ones;
         ones += dot(whitened_ones, whitened_ones);

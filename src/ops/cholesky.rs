@@ -2,7 +2,7 @@
 
 use super::Matrix;
 use crate::error::Result;
-use crate::gpu::{Buffer, Gpu, Kernel, Program, Sharing, Tuning, wgsl};
+use crate::gpu::{Buffer, Gpu, Kernel, Program, Sharing, Tensor, Tuning, wgsl};
 use std::ops::RangeInclusive;
 
 /// What is added to a matrix's diagonal before it is factored.
@@ -23,44 +23,20 @@ const MOST_THREADS: usize = 256;
 
 /// The Cholesky factors of a batch of symmetric matrices, of at most 256 blocks a side, laid out
 /// as `shaders/ops/cholesky/factors.wgsl` describes.
-pub struct Factors {
+pub struct Cholesky {
     /// The factors, one after another.
-    pub blocks: Buffer,
+    pub blocks: Tensor,
     status: Buffer<u32>,
     side: usize,
     height: usize,
-    batch: usize,
     stages: usize,
 }
 
-impl Factors {
-    /// Room for `batch` systems of `side` by `side` blocks, with their inverse factors `W = L^-T`.
-    ///
-    /// A system may be factored in several stages, each of the matrix whitened by those before it.
-    /// Its inverse is then `W_0 .. W_last W_last^T .. W_0^T`.
-    pub fn new(gpu: &Gpu, side: usize, batch: usize, stages: usize) -> Self {
-        let blocks = gpu.zeros(16 * side * side * batch * stages);
-        Self { blocks, status: gpu.zeros(batch * stages), side, height: side, batch, stages }
-    }
-
+impl Cholesky {
     /// Room for systems that bring a row of right sides along, and so need no inverse.
     pub fn with_right_sides(gpu: &Gpu, side: usize, batch: usize) -> Self {
-        let blocks = gpu.zeros(16 * (side + 1) * side * batch);
-        Self { blocks, status: gpu.zeros(batch), side, height: side + 1, batch, stages: 1 }
-    }
-
-    /// Factors one stage of stored matrices. A column whose pivot fails is left out.
-    pub fn factor(&self, program: &mut Program, matrices: &Buffer, stage: usize, shift: Shift) {
-        let entries = wgsl!("ops/cholesky/shifted")
-            .bind("matrices", matrices)
-            .set("fixed_shift", shift.fixed)
-            .set("trace_shift", shift.of_trace);
-        let fits = self.height == self.side && self.side <= SIDE_IN_LANES;
-        if !fits || program.gpu().tuning().sharing != Sharing::Subgroup {
-            return self.factor_entries(program, entries, self.batch, stage);
-        }
-        let kernel = self.writing(stage).with(entries).with(wgsl!("ops/cholesky/lanes"));
-        program.workgroups(kernel.constant("GROUPS", self.side.div_ceil(2)), [self.batch, 1, 1]);
+        let blocks = gpu.tensor(4 * (side + 1) * side * batch);
+        Self { blocks, status: gpu.zeros(batch), side, height: side + 1, stages: 1 }
     }
 
     /// Factors one stage of the first `systems`, at most 65,535, whose entries the caller's WGSL defines.
@@ -74,6 +50,7 @@ impl Factors {
         let Tuning { loads_are_slow, rows_per_thread, lanes, .. } = program.gpu().tuning();
         let inverse = self.height == self.side;
         let kernel = self.writing(stage).with(entries).constant("INVERSE", inverse);
+        let kernel = kernel.changes("factors", &self.blocks);
         if !loads_are_slow && self.height <= TALLEST_SPREAD {
             let above = if inverse { 0 } else { self.side * (self.side - 1) / 2 };
             let blocks = self.height * self.side - above;
@@ -85,7 +62,8 @@ impl Factors {
                 .constant("TALLEST", self.height.next_multiple_of(32));
             return program.workgroups(kernel, [systems, 1, 1]);
         }
-        // A software adapter's few lanes are best spent on a matrix each.
+        // A software adapter's few lanes are best spent on a matrix each. No barrier would cover
+        // its texture, either.
         let team = if loads_are_slow && !inverse {
             1
         } else {
@@ -103,12 +81,48 @@ impl Factors {
     fn writing(&self, stage: usize) -> Kernel {
         wgsl!("ops/cholesky/factors")
             .with(wgsl!("lib/pivot"))
-            .bind("factors", &self.blocks)
             .bind("status", &self.status)
             .set("side", self.side)
             .set("height", self.height)
             .set("stage", stage)
             .set("stages", self.stages)
+    }
+}
+
+/// Cholesky factors with their inverses `W = L^-T`, for any number of solves.
+pub struct Factors {
+    cholesky: Cholesky,
+    /// Its blocks, as the buffer that products take.
+    blocks: Buffer,
+    batch: usize,
+}
+
+impl Factors {
+    /// Room for `batch` systems of `side` by `side` blocks.
+    ///
+    /// A system may be factored in several stages, each of the matrix whitened by those before it.
+    /// Its inverse is then `W_0 .. W_last W_last^T .. W_0^T`.
+    pub fn new(gpu: &Gpu, side: usize, batch: usize, stages: usize) -> Self {
+        let blocks = gpu.zeros(16 * side * side * batch * stages);
+        let status = gpu.zeros(batch * stages);
+        let cholesky =
+            Cholesky { blocks: Tensor::from(&blocks), status, side, height: side, stages };
+        Self { cholesky, blocks, batch }
+    }
+
+    /// Factors one stage of stored matrices. A column whose pivot fails is left out.
+    pub fn factor(&self, program: &mut Program, matrices: &Buffer, stage: usize, shift: Shift) {
+        let entries = wgsl!("ops/cholesky/shifted")
+            .bind("matrices", matrices)
+            .set("fixed_shift", shift.fixed)
+            .set("trace_shift", shift.of_trace);
+        let side = self.cholesky.side;
+        if side > SIDE_IN_LANES || program.gpu().tuning().sharing != Sharing::Subgroup {
+            return self.cholesky.factor_entries(program, entries, self.batch, stage);
+        }
+        let kernel = self.cholesky.writing(stage).with(entries).with(wgsl!("ops/cholesky/lanes"));
+        let kernel = kernel.bind("factors", &self.blocks).constant("GROUPS", side.div_ceil(2));
+        program.workgroups(kernel, [self.batch, 1, 1]);
     }
 
     /// Solves every system with the stages up to the range's end. The right sides lie in a buffer
@@ -121,14 +135,15 @@ impl Factors {
         stages: RangeInclusive<usize>,
         solutions: &Buffer,
     ) {
-        let sides_each = solutions.length() / (4 * self.side * self.batch);
-        let (rows, tuning) = (self.side.next_power_of_two().max(8), program.gpu().tuning());
+        let side = self.cholesky.side;
+        let sides_each = solutions.length() / (4 * side * self.batch);
+        let (rows, tuning) = (side.next_power_of_two().max(8), program.gpu().tuning());
         let kernel = wgsl!("ops/solve")
             .constant("ROWS", rows)
             .set("sides_each", sides_each)
             .bind("factors", &self.blocks)
-            .set("side", self.side)
-            .set("stages", self.stages)
+            .set("side", side)
+            .set("stages", self.cholesky.stages)
             .bind("right_sides", right_sides)
             .bind("solutions", solutions)
             .set("right_offset", offset / 4)
@@ -136,27 +151,33 @@ impl Factors {
             .set("last", *stages.end());
         let items = self.batch * sides_each * rows;
         // The team's sums would fill a whole workgroup's memory, and leave none for the vector.
-        let team = tuning.team(items, self.side).min(MOST_THREADS / 2 / rows).max(1);
+        let team = tuning.team(items, side).min(MOST_THREADS / 2 / rows).max(1);
         program.teams_of(kernel, items, team, rows * team);
     }
 
     /// The first factor of the first system. Its blocks on and above the diagonal are `W`.
     pub fn first(&self) -> Matrix {
-        Matrix { buffer: self.blocks.clone(), offset: 0, height: self.side, width: self.side }
+        let side = self.cholesky.side;
+        Matrix { buffer: self.blocks.clone(), offset: 0, height: side, width: side }
     }
 
     /// For each stage of each system, the first column whose pivot failed, if any did.
     pub fn failed_pivots(&self, gpu: &Gpu) -> Result<Vec<Option<u32>>> {
-        Ok(gpu.download(&self.status)?.iter().map(|failed| failed.checked_sub(1)).collect())
+        Ok(gpu
+            .download(&self.cholesky.status)?
+            .iter()
+            .map(|failed| failed.checked_sub(1))
+            .collect())
     }
 
     /// About the trace of [`Self::first`]'s matrix times its inverse's, which bounds its condition
     /// number. Infinite if a pivot failed.
     pub fn condition(&self, gpu: &Gpu) -> Result<f32> {
-        let blocks = gpu.download(&self.blocks.part(0..16 * self.side * self.side))?;
+        let side = self.cholesky.side;
+        let blocks = gpu.download(&self.blocks.part(0..16 * side * side))?;
         let squares = |numbers: &[f32]| numbers.iter().map(|x| x * x).sum::<f32>();
         let (mut trace, mut inverse_trace) = (0.0, 0.0);
-        for (i, row) in blocks.chunks(16 * self.side).enumerate() {
+        for (i, row) in blocks.chunks(16 * side).enumerate() {
             let (lower, upper) = row.split_at(16 * i);
             trace +=
                 squares(lower) + upper[..16].iter().step_by(5).map(|w| w.powi(-2)).sum::<f32>();

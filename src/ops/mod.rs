@@ -17,7 +17,7 @@ mod sum;
 
 pub use adam::Adam;
 pub use batch::{Batch, Job, OTHER, Slots, Stored, Vector, singly};
-pub use cholesky::{Factors, Shift};
+pub use cholesky::{Cholesky, Factors, Shift};
 pub use chunk::Chunk;
 pub use convolution::Convolution;
 pub use dissection::{Dissection, Patchwork};

@@ -1,10 +1,9 @@
-// A = L L^T for a batch of matrices. `team.wgsl`, `spread.wgsl` or `lanes.wgsl` finds it.
+// A = L L^T for a batch of matrices, in `factors`. `team.wgsl`, `spread.wgsl` or `lanes.wgsl` finds it.
 //
 // Rows of A from `side` on are right sides, which become (L^-1 b)^T. The factor holds L below its
 // diagonal blocks, and their pivots on them. With INVERSE, W = L^-T takes the diagonal and the upper
 // half instead: it is what elimination makes of an identity placed under A.
 
-var<storage, read_write> factors: array<mat4x4f>;
 // 0, or the first column, counted from 1, whose pivot failed.
 var<storage, read_write> status: array<u32>;
 var<uniform> side: u32;

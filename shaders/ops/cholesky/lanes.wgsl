@@ -4,6 +4,8 @@
 // Elimination always works on the first column of group 0. After eight, the other groups move up and
 // it goes last, where its rows go on as those of W. That keeps every index constant.
 
+var<storage, read_write> factors: array<mat4x4f>;
+
 const NONE = 0xffffffffu;
 
 // A row's eight entries in each group of columns, and the least pivot that it accepts.

@@ -60,7 +60,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
             if thread == j && !INVERSE {
                 block = pivots;
             }
-            factors[(slot * height + thread) * side + j] = block;
+            put_factors_block((slot * height + thread) * side + j, block);
         }
         workgroupBarrier();
         @unroll for (var own = 0u; own < OWNED; own++) {

@@ -9,11 +9,11 @@ var<uniform> systems: u32;
 fn eliminate(factor: u32, j: u32, first: u32, pivots: mat4x4f) {
     var sums = array<mat4x4f, ROWS>();
     for (var k = 0u; k < j; k++) {
-        let across = transpose(factors[factor + j * side + k]);
+        let across = transpose(factors_block(factor + j * side + k));
         @unroll for (var row = 0u; row < ROWS; row++) {
             let i = first + row * TEAM;
             if (i > j && i < height) || i <= k {
-                sums[row] += factors[factor + i * side + k] * across;
+                sums[row] += factors_block(factor + i * side + k) * across;
             }
         }
     }
@@ -22,7 +22,7 @@ fn eliminate(factor: u32, j: u32, first: u32, pivots: mat4x4f) {
         if i > j {
             start = entry(i, j);
         }
-        factors[factor + i * side + j] = divide(start - only_if(i != j, sums[0]), pivots);
+        put_factors_block(factor + i * side + j, divide(start - only_if(i != j, sums[0]), pivots));
         @unroll for (var next = 1u; next < ROWS; next++) {
             sums[next - 1u] = sums[next];
         }
@@ -44,13 +44,13 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         var corner = entry(j, j);
         let least = CANCELLED * diagonal(corner);
         for (var k = 0u; k < j; k++) {
-            let block = factors[factor + j * side + k];
+            let block = factors_block(factor + j * side + k);
             corner -= block * transpose(block);
         }
         let pivots = factor_block(corner, least);
         failed = first_failure(failed, j, pivots);
         if working && id.x % TEAM == 0u && !INVERSE {
-            factors[factor + j * side + j] = pivots;
+            put_factors_block(factor + j * side + j, pivots);
         }
         for (var first = select(j + 1u, 0u, INVERSE) + id.x % TEAM; working && first < height; first += ROWS * TEAM) {
             eliminate(factor, j, first, pivots);

@@ -3,8 +3,8 @@
 use super::setting::Setting;
 use crate::Result;
 use crate::cascade::site::{Point, Site, squared};
-use crate::gpu::{Buffer, Gpu, Kernel, Program, Sharing, wgsl};
-use crate::ops::Factors;
+use crate::gpu::{Buffer, Gpu, Kernel, Program, Sharing, Tensor, wgsl};
+use crate::ops::Cholesky;
 use rayon::prelude::*;
 use std::ops::Range;
 
@@ -70,9 +70,9 @@ pub struct Batch<'a> {
 /// Room for as many systems as are factored at one time.
 struct Work {
     systems: usize,
-    prepared: Buffer,
+    prepared: Tensor,
     variograms: Buffer,
-    factors: Factors,
+    factors: Cholesky,
 }
 
 /// Places in fours, each four in one patch and relative to its centre, in the patches' order.
@@ -142,6 +142,7 @@ impl<'a> Batch<'a> {
         self.factor(variations, |program, work, systems| {
             let kernel = self
                 .on(wgsl!("local/conclude"), work, systems.clone())
+                .reads("factors", &work.factors.blocks)
                 .constant("SOLVE", coefficients.is_some())
                 .bind("outcomes", outcomes)
                 .bind("coefficients", coefficients.unwrap_or(&unused));
@@ -171,15 +172,18 @@ impl<'a> Batch<'a> {
         let work = self.work.get_or_init(|| {
             let affordable = self.gpu.tuning().batch_bytes / (64 * self.side * (self.side + 1));
             let systems = affordable.min(total).min(1 << 15).next_multiple_of(16);
-            let prepared = self.gpu.zeros(4 * (self.dims + 3) * self.side * systems);
-            let factors = Factors::with_right_sides(self.gpu, self.side, systems);
+            let prepared = self.gpu.tensor((self.dims + 3) * self.side * systems);
+            let factors = Cholesky::with_right_sides(self.gpu, self.side, systems);
             Work { systems, prepared, variograms: self.gpu.zeros(4 * systems), factors }
         });
         let (mut program, uploaded) = (Program::new(self.gpu), self.gpu.upload(variations));
         for first in (0..total).step_by(work.systems) {
             let systems = first..total.min(first + work.systems);
             let prepare = self
-                .on(wgsl!("local/prepare"), work, systems.clone())
+                .shared(wgsl!("local/prepare"))
+                .writes("prepared", &work.prepared)
+                .bind("variograms", &work.variograms)
+                .set("first_system", first)
                 .bind("variations", &uploaded)
                 .set("variation_count", variations.len());
             program.teams(prepare, systems.len(), self.side);
@@ -211,6 +215,7 @@ impl<'a> Batch<'a> {
         let results = self.gpu.zeros(4 * queries.patches.len());
         let asking = self.asking(wgsl!("local/variance"), queries, &results);
         let most = (self.gpu.tuning().batch_bytes / (64 * self.side)).min(queries.patches.len());
+        let rows = self.gpu.tensor(4 * self.side * most);
         let program = self.factor(&[Setting::NEUTRAL], |program, work, systems| {
             let [start, end] = [systems.start, systems.end]
                 .map(|bound| queries.patches.partition_point(|&it| (it as usize) < bound));
@@ -218,7 +223,8 @@ impl<'a> Batch<'a> {
                 let count = most.min(end - first);
                 let kernel = self
                     .on(asking.clone(), work, systems.clone())
-                    .bind("rows", &program.scratch(16 * self.side * most))
+                    .reads("factors", &work.factors.blocks)
+                    .changes("rows", &rows)
                     .set("first_query", first)
                     .set("query_count", count);
                 program.threads(kernel, [count, 1, 1]);
@@ -249,9 +255,9 @@ impl<'a> Batch<'a> {
 
     fn on(&self, kernel: Kernel, work: &Work, systems: Range<usize>) -> Kernel {
         self.shared(kernel)
-            .bind("prepared", &work.prepared)
+            .with(wgsl!("local/prepared"))
+            .reads("prepared", &work.prepared)
             .bind("variograms", &work.variograms)
-            .bind("factors", &work.factors.blocks)
             .set("first_system", systems.start)
             .set("systems", systems.len())
     }
