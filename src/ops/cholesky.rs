@@ -62,8 +62,8 @@ impl Cholesky {
                 .constant("TALLEST", self.height.next_multiple_of(32));
             return program.workgroups(kernel, [systems, 1, 1]);
         }
-        // A software adapter's few lanes are best spent on a matrix each. No barrier would cover
-        // its texture, either.
+        // A software adapter's few lanes are best spent on a matrix each. Its `blocks` may then be
+        // a texture, which a team's barrier would not cover.
         let team = if loads_are_slow && !inverse {
             1
         } else {
@@ -163,11 +163,8 @@ impl Factors {
 
     /// For each stage of each system, the first column whose pivot failed, if any did.
     pub fn failed_pivots(&self, gpu: &Gpu) -> Result<Vec<Option<u32>>> {
-        Ok(gpu
-            .download(&self.cholesky.status)?
-            .iter()
-            .map(|failed| failed.checked_sub(1))
-            .collect())
+        let status = gpu.download(&self.cholesky.status)?;
+        Ok(status.iter().map(|failed| failed.checked_sub(1)).collect())
     }
 
     /// About the trace of [`Self::first`]'s matrix times its inverse's, which bounds its condition
