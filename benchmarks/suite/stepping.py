@@ -57,7 +57,9 @@ def training(machine: Machine, report: Report) -> None:
     table = Table("Training", caption, ["Network", "Batch", "vekua", "JAX"])
     report.tables.append(table)
     for equation, settings in TRAININGS.items():
-        for cells, batch, steps, turns_each in settings:
+        for cells, batch, fewest_steps, turns_each in settings:
+            # A GPU would take so few in a tenth of a second.
+            steps = fewest_steps * (1 if machine.is_software else 10)
             size, work = f"{batch} of {cells}", f"A training step of {equation}, {batch} of {cells}"
             line = f"train {equation} -o net.safetensors --cells {cells} --batch {batch} --trials 0 --steps"
             turns = [

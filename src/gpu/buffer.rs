@@ -75,7 +75,13 @@ impl Gpu {
 
     /// Overwrites the start of a buffer.
     pub fn write<T: Pod>(&self, buffer: &Buffer<T>, data: &[T]) {
-        self.queue.write_buffer(&buffer.raw, buffer.offset, bytemuck::cast_slice(data));
+        self.write_at(buffer, 0, data);
+    }
+
+    /// Overwrites a buffer from an element on.
+    pub fn write_at<T: Pod>(&self, buffer: &Buffer<T>, first: usize, data: &[T]) {
+        let offset = buffer.offset + (first * size_of::<T>()) as u64;
+        self.queue.write_buffer(&buffer.raw, offset, bytemuck::cast_slice(data));
     }
 
     /// A buffer's contents.

@@ -13,6 +13,10 @@ use super::unet::UNet;
 use crate::error::Result;
 use crate::gpu::{Buffer, Gpu, Kernel, Program, wgsl};
 use crate::ops::Vector;
+use rayon::prelude::*;
+
+/// Fewer domains are not worth a thread.
+pub const FEWEST_DOMAINS: usize = 3;
 
 pub struct March<'a> {
     pub gpu: &'a Gpu,
@@ -76,8 +80,10 @@ impl<'a> March<'a> {
     /// Makes these the domains.
     pub fn enter(&self, domains: &[&Domain]) {
         self.unet.pose(self.gpu, &Vec::from_iter(domains.iter().map(|it| it.problem())));
-        self.gpu
-            .write(&self.survey, &Vec::from_iter(domains.iter().map(|it| &it.survey[..])).concat());
+        let (gpu, all) = (self.gpu, &self.survey);
+        domains.par_iter().enumerate().with_min_len(FEWEST_DOMAINS).for_each(|(index, domain)| {
+            gpu.write_at(all, index * domain.survey.len(), &domain.survey);
+        });
     }
 
     /// Sets each domain's time, and if asked what its sides hold then.
@@ -85,8 +91,9 @@ impl<'a> March<'a> {
         let moments: Vec<_> = domains.iter().map(|(domain, time)| domain.moment(*time)).collect();
         self.gpu.write(&self.moments, &moments);
         if with_sides {
-            let blocks = domains.iter().flat_map(|(it, time)| it.side_blocks(&self.spline, *time));
-            self.gpu.write(&self.sides, &Vec::from_iter(blocks));
+            let (spline, domains) = (&self.spline, domains.par_iter().with_min_len(FEWEST_DOMAINS));
+            let blocks = domains.flat_map_iter(|(it, time)| it.side_blocks(spline, *time));
+            self.gpu.write(&self.sides, &blocks.collect::<Vec<_>>());
         }
         self.gpu.write(&self.poses, &self.bodies.at(&domains[0].0.scene, domains[0].1));
     }

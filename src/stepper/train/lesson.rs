@@ -3,18 +3,21 @@
 use super::adjoint::Adjoint;
 use super::objective::Objective;
 use super::options::{Loss, TrainOptions};
-use super::pool::{self, Entry};
+use super::pool::{self, Entry, Fields};
 use crate::error::Result;
 use crate::gpu::{Buffer, Gpu, Program};
 use crate::ops::{Gradient, Sheet};
 use crate::stepper::neural::bodies::Bodies;
 use crate::stepper::neural::level::{Batches, Network};
-use crate::stepper::neural::march::March;
+use crate::stepper::neural::march::{FEWEST_DOMAINS, March};
 use crate::stepper::neural::scheme::LASTING;
 use crate::stepper::neural::spline::Spline;
+use rayon::prelude::*;
 
 /// The most positions in the sheets of all passes that are kept. The widest then fill half a buffer.
 const MOST_STACKED: usize = 1 << 17;
+/// A field beyond this has blown up, as it will under a young network.
+const BLOWN: f32 = 1e3;
 
 /// The programs for batches of one shape.
 pub struct Lesson<'a> {
@@ -81,22 +84,26 @@ impl<'a> Lesson<'a> {
         march
             .gpu
             .write(&self.waves, &Vec::from_iter(entries.iter().flat_map(|it| it.waves.clone())));
-        let field = |slot: usize| {
-            let mut blocks = Vec::from_iter(entries.iter().map(|it| &it.fields[slot][..])).concat();
-            blocks.resize(length, [0.0; 16]);
-            blocks
-        };
-        march.set_fields(&Vec::from_fn(LASTING, field));
+        let (gpu, state) = (march.gpu, march.state.cast());
+        entries.par_iter().enumerate().with_min_len(FEWEST_DOMAINS).for_each(|(index, entry)| {
+            for (slot, blocks) in entry.fields.iter().enumerate() {
+                gpu.write_at(&state, slot * length + index * blocks.len(), blocks);
+            }
+        });
         self.surveying.start()
     }
 
-    /// Each domain's fields.
-    pub fn leave(&self) -> Result<Vec<Vec<Vec<[f32; 16]>>>> {
-        let (fields, nodes) = (self.march.fields(LASTING)?, self.march.unet.finest().nodes);
+    /// Each domain's fields, unless they have blown up.
+    pub fn leave(&self) -> Result<Vec<Option<Fields>>> {
+        let nodes = self.march.unet.finest().nodes;
+        let lasting = self.march.state.cast().part(0..LASTING * nodes.positions());
+        let (state, length) = (self.march.gpu.download(&lasting)?, nodes.grid_length());
         let own = |domain: usize| {
-            let grid = domain * nodes.grid_length()..(domain + 1) * nodes.grid_length();
-            fields.iter().map(|field| field[grid.clone()].to_vec()).collect()
+            let grid = |field: &[[f32; 16]]| field[domain * length..][..length].to_vec();
+            let fields = Vec::from_iter(state.chunks(nodes.positions()).map(grid));
+            let numbers = fields.iter().flat_map(|it| it.as_flattened());
+            numbers.fold(true, |sound, it| sound & (it.abs() < BLOWN)).then_some(fields)
         };
-        Ok(Vec::from_fn(nodes.count, own))
+        Ok((0..nodes.count).into_par_iter().with_min_len(FEWEST_DOMAINS).map(own).collect())
     }
 }

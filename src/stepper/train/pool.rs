@@ -18,12 +18,14 @@ const STRETCH: f64 = 1.25;
 /// The share of domains that start from a random field rather than from zero.
 const STIRRED: f64 = 0.5;
 
+/// One grid of a sheet for each field that lasts.
+pub type Fields = Vec<Vec<[f32; 16]>>;
+
 /// A domain of the pool. Its number and the seed give all of it but its age and its fields.
 pub struct Entry {
     pub number: u64,
     pub age: usize,
-    /// One grid of a sheet for each field that lasts.
-    pub fields: Vec<Vec<[f32; 16]>>,
+    pub fields: Fields,
     pub domain: Domain,
     /// See `shaders/neural/random_data.wgsl`.
     pub waves: Vec<[f32; 8]>,

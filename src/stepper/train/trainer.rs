@@ -24,8 +24,6 @@ use std::time::Instant;
 pub const VISIT: usize = STAGES;
 /// The chance that a domain is replaced after a visit.
 const RESET: f64 = 1.0 / 30.0;
-/// A field beyond this has blown up, as it will under a young network.
-const BLOWN: f32 = 1e3;
 /// The share of the steps over which the rate rises.
 const WARMING: f64 = 0.02;
 
@@ -119,6 +117,10 @@ impl<'a> Trainer<'a> {
         let places = rand::seq::index::sample(&mut random, each, options.batch);
         let places: Vec<usize> = places.iter().map(|it| shape * each + it).collect();
         self.receive(places.iter().copied());
+        // Those that chance replaces are drawn while the batch is on the device.
+        for &place in places.iter().filter(|_| random.random_bool(RESET)) {
+            self.replace(place);
+        }
         let options = &self.options;
         let (lesson, entries) =
             (&self.lessons[shape], Vec::from_iter(places.iter().map(|&it| &self.pool[it])));
@@ -132,20 +134,14 @@ impl<'a> Trainer<'a> {
                 lesson.stage.start()
             })?;
         }
-        let (totals, count) =
-            (self.gpu.download(&lesson.objective.energy.totals)?, self.pool.len() as u64);
+        let totals = self.gpu.download(&lesson.objective.energy.totals)?;
         for ((place, fields), total) in places.into_iter().zip(lesson.leave()?).zip(&totals) {
-            let entry = &mut self.pool[place];
             // A domain that nothing drives teaches nothing.
-            let sound =
-                total[2] > 0.0 && fields.iter().flatten().flatten().all(|it| it.abs() < BLOWN);
-            if !random.random_bool(RESET) && sound {
+            if let Some(fields) = fields.filter(|_| total[2] > 0.0) {
+                let entry = &mut self.pool[place];
                 (entry.fields, entry.age) = (fields, entry.age + steps);
             } else {
-                let (options, spline) = (options.clone(), self.spline.clone());
-                let number = entry.number + count;
-                let draw = move || fresh(&options, &spline, place, number);
-                self.coming.insert(place, Coming::new(draw));
+                self.replace(place);
             }
         }
         let shares = totals.iter().map(|it| f64::from(it[3] / it[2]).ln());
@@ -155,9 +151,17 @@ impl<'a> Trainer<'a> {
             step: self.steps() + VISIT,
             seconds: self.seconds() + start.elapsed().as_secs_f64(),
             per_pass,
-            per_stage: per_pass.powi(options.passes as i32),
+            per_stage: per_pass.powi(self.options.passes as i32),
         });
         Ok(())
+    }
+
+    /// Starts to draw the next domain of a place, unless it is on its way.
+    fn replace(&mut self, place: usize) {
+        let (options, spline) = (self.options.clone(), self.spline.clone());
+        let number = self.pool[place].number + self.pool.len() as u64;
+        let draw = move || fresh(&options, &spline, place, number);
+        self.coming.entry(place).or_insert_with(|| Coming::new(draw));
     }
 
     fn rate(&self) -> f64 {
