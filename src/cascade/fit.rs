@@ -3,7 +3,7 @@
 use super::choice::{Candidate, choose, remainder};
 use super::global::Waves;
 use super::local::Limits;
-use super::site::{Site, energy, sweep_order, without};
+use super::site::{Site, energy, picked, sweep_order, without};
 use super::{Cascade, outliers};
 use crate::gpu::Gpu;
 use crate::{Progress, Result};
@@ -47,7 +47,7 @@ impl Cascade {
         let (limits, mut rounds) =
             (options.limits, if options.drop_outliers { OUTLIER_ROUNDS } else { 0 });
         let (mut rows, mut dropped) = (sweep_order(sites.len(), |row| sites[row].at), Vec::new());
-        sites = rows.iter().map(|&row| sites[row as usize]).collect();
+        sites = picked(&sites, &rows);
         let mut chosen = choose(gpu, &sites, limits, progress.between(0.0, 0.5))?;
         let mut filling = progress.between(0.5, 0.8);
         loop {

@@ -6,6 +6,7 @@ mod fit;
 pub mod global;
 pub mod local;
 mod outliers;
+pub(crate) mod pieces;
 pub mod site;
 pub mod tree;
 mod validation;

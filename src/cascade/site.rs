@@ -1,5 +1,6 @@
 //! Samples as the cascade sees them.
 
+use super::pieces::LEAST_PIECE;
 use crate::gpu::Gpu;
 use crate::ops::Chunk;
 use rand::SeedableRng;
@@ -29,13 +30,16 @@ impl Site {
     }
 }
 
+/// The items at these indices.
+pub fn picked<T: Copy + Send + Sync>(items: &[T], indices: &[u32]) -> Vec<T> {
+    indices.par_iter().with_min_len(LEAST_PIECE).map(|&index| items[index as usize]).collect()
+}
+
 /// All but the items at these indices.
-pub fn without<T: Copy>(items: &[T], indices: &[usize]) -> Vec<T> {
+pub fn without<T: Copy + Send + Sync>(items: &[T], indices: &[usize]) -> Vec<T> {
     let mut kept = vec![true; items.len()];
     indices.iter().for_each(|&index| kept[index] = false);
-    let mut rest = Vec::with_capacity(items.len());
-    rest.extend(items.iter().zip(kept).filter(|it| it.1).map(|it| *it.0));
-    rest
+    picked(items, &Vec::from_iter((0..).zip(kept).filter(|it| it.1).map(|it| it.0)))
 }
 
 /// The squared distance.

@@ -1,6 +1,6 @@
 //! An open device, and what became of the work sent to it.
 
-use super::pipeline::Pipeline;
+use super::pipeline::Slot;
 use super::{Adapter, AdapterKind, Tuning, adapter, affinity};
 use crate::error::{Error, Result};
 use std::collections::HashMap;
@@ -19,7 +19,7 @@ pub struct Gpu {
     pub(super) queue: wgpu::Queue,
     adapter: Adapter,
     tuning: Tuning,
-    pipelines: Arc<Mutex<HashMap<String, Arc<Pipeline>>>>,
+    pipelines: Arc<Mutex<HashMap<String, Slot>>>,
     /// wgpu reports failures through callbacks. The first one is the cause of the rest.
     fault: Arc<OnceLock<Error>>,
 }
@@ -88,7 +88,10 @@ impl Gpu {
     /// The WGSL of every kernel compiled so far, by its variant's name.
     #[doc(hidden)]
     pub fn compiled_sources(&self) -> Vec<(String, String)> {
-        self.pipelines().iter().map(|(name, kernel)| (name.clone(), kernel.wgsl.clone())).collect()
+        let source = |(name, slot): (&String, &Slot)| {
+            Some((name.clone(), slot.get()?.as_ref().ok()?.wgsl.clone()))
+        };
+        self.pipelines().iter().filter_map(source).collect()
     }
 
     /// Gives the device up. All later work on it ends in [`Error::DeviceLost`].
@@ -97,7 +100,7 @@ impl Gpu {
         self.fault.get_or_init(|| Error::DeviceLost("it was closed".into()));
     }
 
-    pub(super) fn pipelines(&self) -> MutexGuard<'_, HashMap<String, Arc<Pipeline>>> {
+    pub(super) fn pipelines(&self) -> MutexGuard<'_, HashMap<String, Slot>> {
         self.pipelines.lock().unwrap_or_else(PoisonError::into_inner)
     }
 

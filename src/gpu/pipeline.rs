@@ -9,7 +9,10 @@ use rayon::prelude::*;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+
+/// Where a variant is compiled once, however many threads ask for it.
+pub(super) type Slot = Arc<OnceLock<Result<Arc<Pipeline>>>>;
 
 pub(super) struct Pipeline {
     pub raw: wgpu::ComputePipeline,
@@ -27,19 +30,24 @@ impl Pipeline {
         kernels: impl Iterator<Item = &'a Kernel>,
     ) -> Result<Vec<Arc<Self>>> {
         let named = Vec::from_iter(kernels.map(|kernel| (kernel.variant(), kernel)));
-        let is_new = |(variant, _): &&(String, _)| !gpu.pipelines().contains_key(variant);
-        let new = BTreeMap::from_iter(named.iter().filter(is_new).cloned());
+        let slot_of =
+            |variant: &String| Arc::clone(gpu.pipelines().entry(variant.clone()).or_default());
+        let slots = Vec::from_iter(named.iter().map(|it| slot_of(&it.0)));
+        let pending = named.iter().zip(&slots).filter(|(_, slot)| slot.get().is_none());
+        let new =
+            BTreeMap::from_iter(pending.map(|((variant, kernel), slot)| (variant, (kernel, slot))));
         // One at a time, since a few take far longer than the rest.
-        Vec::from_iter(new).into_par_iter().with_max_len(1).try_for_each(|(variant, kernel)| {
-            let pipeline = Self::compile(gpu, kernel, &variant).map_err(|cause| {
-                Error::Internal(format!("the kernel {variant} is wrong: {cause}"))
-            })?;
-            gpu.check()?;
-            gpu.pipelines().entry(variant).or_insert(Arc::new(pipeline));
-            Ok(())
-        })?;
-        let known = gpu.pipelines();
-        Ok(named.iter().map(|(variant, _)| Arc::clone(&known[variant])).collect())
+        Vec::from_iter(new).into_par_iter().with_max_len(1).for_each(
+            |(variant, (kernel, slot))| {
+                slot.get_or_init(|| {
+                    let pipeline = Self::compile(gpu, kernel, variant).map_err(|cause| {
+                        Error::Internal(format!("the kernel {variant} is wrong: {cause}"))
+                    })?;
+                    gpu.check().map(|()| Arc::new(pipeline))
+                });
+            },
+        );
+        slots.iter().map(|slot| slot.wait().clone()).collect()
     }
 
     fn compile(gpu: &Gpu, kernel: &Kernel, variant: &str) -> std::result::Result<Self, String> {

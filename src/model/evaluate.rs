@@ -1,15 +1,12 @@
 //! A model's values, derivatives and uncertainty at points.
 
 use super::{Method, Model, Scaling};
+use crate::cascade::pieces::{BATCH, LEAST_PIECE, in_pieces};
 use crate::cascade::site::sweep_order;
 use crate::data::{Request, Response};
 use crate::error::{Result, refuse};
 use crate::gpu::Gpu;
 use crate::progress::Progress;
-use rayon::prelude::*;
-
-/// The points on the device at one time.
-const BATCH: usize = 1 << 18;
 
 /// Something to know about a field, in the user's units. Coordinates count from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,31 +67,32 @@ impl Model {
         let (request, picks) = self.request(quantities);
         let point = |row: usize| &points[row * dims..][..dims];
         let place = |row: usize| self.description.bounds.to_unit(point(row));
-        let order =
-            if count > BATCH { sweep_order(count, place) } else { (0..count as u32).collect() };
+        let mut order = if count > LEAST_PIECE {
+            sweep_order(count, place)
+        } else {
+            (0..count as u32).collect()
+        };
+        order.retain(|&row| !point(row as usize).iter().any(|x| x.is_nan()));
+        let piece = |rows: &[u32]| {
+            let places = Vec::from_iter(rows.iter().map(|&row| place(row as usize)));
+            let mut found = vec![0.0; rows.len() * width];
+            let fields = self.fields.iter().zip(&self.description.values);
+            for (output, (field, scaling)) in fields.enumerate() {
+                let response = field.respond(gpu, &places, &request)?;
+                for (index, cells) in found.chunks_mut(width).enumerate() {
+                    for (cell, picks) in cells[output * picks.len()..].iter_mut().zip(&picks) {
+                        *cell = read(&response, index, picks.as_deref(), scaling);
+                    }
+                }
+            }
+            Ok(found)
+        };
         let mut results = vec![f64::NAN; count * width];
         for (batch, rows) in order.chunks(BATCH).enumerate() {
             progress.report((batch * BATCH) as f64 / count as f64);
-            let is_known = |row: &usize| !point(*row).iter().any(|x| x.is_nan());
-            let (rows, places): (Vec<_>, Vec<_>) = rows
-                .par_iter()
-                .map(|&row| row as usize)
-                .filter(is_known)
-                .map(|row| (row, place(row)))
-                .unzip();
-            let fields = self.fields.iter().zip(&self.description.values).enumerate();
-            for (output, (field, scaling)) in fields.filter(|_| !rows.is_empty()) {
-                let response = field.respond(gpu, &places, &request)?;
-                let mut found = vec![0.0; rows.len() * picks.len()];
-                found.par_chunks_mut(picks.len()).enumerate().for_each(|(index, cells)| {
-                    for (cell, picks) in cells.iter_mut().zip(&picks) {
-                        *cell = read(&response, index, picks.as_deref(), scaling);
-                    }
-                });
-                for (row, cells) in rows.iter().zip(found.chunks(picks.len())) {
-                    results[row * width + output * picks.len()..][..picks.len()]
-                        .copy_from_slice(cells);
-                }
+            let pieces = in_pieces(rows, piece)?;
+            for (&row, cells) in rows.iter().zip(pieces.iter().flat_map(|it| it.chunks(width))) {
+                results[row as usize * width..][..width].copy_from_slice(cells);
             }
         }
         progress.report(1.0);

@@ -2,7 +2,6 @@
 
 use super::{Description, Model};
 use crate::data::Samples;
-use std::collections::HashSet;
 
 /// More samples than this are thinned to one in each of as many cells.
 const MOST_KEPT: usize = 1 << 16;
@@ -10,14 +9,13 @@ const MOST_KEPT: usize = 1 << 16;
 /// The kept samples in unit coordinates and values, a row each.
 pub(super) fn keep(description: &Description, samples: &Samples) -> Vec<f32> {
     let dims = description.bounds.dims();
-    let side = (1 << (MOST_KEPT.ilog2() as usize / dims)) as f64;
-    let (mut kept, mut taken) = (Vec::new(), HashSet::new());
+    let side: usize = 1 << (MOST_KEPT.ilog2() as usize / dims);
+    let along = |x: &f64| (((x + 1.0) / 2.0 * side as f64) as usize).min(side - 1);
+    let (mut kept, mut taken) = (Vec::new(), vec![false; MOST_KEPT]);
     for (point, values) in (0..samples.rows()).map(|row| samples.row(row)) {
         let unit = description.bounds.to_unit(point);
-        let cell = unit
-            .iter()
-            .fold(0u64, |cell, x| cell << 16 | ((x + 1.0) / 2.0 * side).min(side - 1.0) as u64);
-        if samples.rows() <= MOST_KEPT || taken.insert(cell) {
+        let cell = unit[..dims].iter().fold(0, |cell, x| cell * side + along(x));
+        if samples.rows() <= MOST_KEPT || !std::mem::replace(&mut taken[cell], true) {
             let values =
                 description.values.iter().zip(values).map(|(it, value)| it.to_unit(*value));
             kept.extend(

@@ -4,17 +4,14 @@ use super::Patches;
 use super::atoms::transformed;
 use super::batch::{Batch, NOBODY, Queries};
 use crate::Result;
-use crate::cascade::site::{Point, Site, places};
+use crate::cascade::pieces::{BATCH, in_pieces};
+use crate::cascade::site::{Point, Site};
 use crate::data::{Jet, Request, Response};
 use crate::gpu::Gpu;
-use rayon::prelude::*;
+use glam::DMat4;
 
-/// The points that are matched to cells at one time.
-const POINTS_AT_ONCE: usize = 1 << 18;
 /// The most pairs of a cell and a point in one dispatch, before padding.
 const PAIRS_AT_ONCE: usize = 1 << 19;
-/// Fewer points are not worth a thread.
-const FEWEST_POINTS: usize = 1 << 14;
 
 /// A patch, and a point that it reaches or [`NOBODY`].
 type Slot = (u32, u32);
@@ -31,27 +28,36 @@ struct Sums {
 impl Patches {
     /// The field's values at the sites.
     pub fn values(&self, gpu: &Gpu, sites: &[Site]) -> Result<Vec<f32>> {
+        self.values_through(gpu, &self.frame, sites)
+    }
+
+    /// The same for sites that `warp` takes to the frame.
+    pub(super) fn values_through(
+        &self,
+        gpu: &Gpu,
+        warp: &DMat4,
+        sites: &[Site],
+    ) -> Result<Vec<f32>> {
+        let piece = |sites: &[Site]| {
+            let points = Vec::from_iter(sites.iter().map(|it| transformed(warp, &it.at)));
+            Ok(self.respond_in_frame(gpu, &points, &Request::default())?.values())
+        };
         let mut values = Vec::with_capacity(sites.len());
-        for sites in sites.chunks(POINTS_AT_ONCE) {
-            values.extend(self.respond(gpu, &places(sites), &Request::default())?.values());
+        for batch in sites.chunks(BATCH) {
+            values.extend(in_pieces(batch, piece)?.into_iter().flatten());
         }
         Ok(values)
     }
 
     /// The field at points of the unit box.
     pub fn respond(&self, gpu: &Gpu, points: &[Point], request: &Request) -> Result<Response> {
-        let warped: Vec<Point> = points.par_iter().map(|it| transformed(&self.frame, it)).collect();
+        let warped = Vec::from_iter(points.iter().map(|it| transformed(&self.frame, it)));
         self.respond_in_frame(gpu, &warped, request)
     }
 
-    pub(super) fn respond_in_frame(
-        &self,
-        gpu: &Gpu,
-        points: &[Point],
-        request: &Request,
-    ) -> Result<Response> {
+    fn respond_in_frame(&self, gpu: &Gpu, points: &[Point], request: &Request) -> Result<Response> {
         let mut response = request.zero(0);
-        for points in points.chunks(POINTS_AT_ONCE) {
+        for points in points.chunks(BATCH) {
             let mut sums = vec![vec![Sums::default(); points.len()]; response.jets.len()];
             let pairs = self.cells.covering(points);
             let mut rest = &pairs[..];
@@ -94,7 +100,7 @@ impl Patches {
             slots.resize(slots.len().next_multiple_of(4), (patch as u32, NOBODY));
         }
         let mut places = vec![0.0; slots.len() * self.dims];
-        places.par_chunks_mut(4 * self.dims).zip(slots.par_chunks(4)).for_each(|(places, quad)| {
+        for (places, quad) in places.chunks_mut(4 * self.dims).zip(slots.chunks(4)) {
             for (lane, &(patch, point)) in
                 quad.iter().enumerate().filter(|(_, slot)| slot.1 != NOBODY)
             {
@@ -104,7 +110,7 @@ impl Patches {
                     places[4 * axis + lane] = (offset / self.spacing) as f32;
                 }
             }
-        });
+        }
         let queries =
             Queries { places, patches: slots.iter().step_by(4).map(|slot| slot.0).collect() };
         let mut variances =
@@ -116,8 +122,8 @@ impl Patches {
                 &queries,
                 along.map(|along| along.map(|it| it.map(|x| x / self.spacing))),
             )?;
-            let add = |at: usize, (patch, point): Slot, sums: &mut Sums| {
-                let index = indices[patch as usize];
+            for (at, &(patch, point)) in slots.iter().enumerate().filter(|it| it.1.1 != NOBODY) {
+                let (index, sums) = (indices[patch as usize], &mut sums[point as usize]);
                 let share = match along {
                     Some(_) => Jet(std::array::from_fn(|part| {
                         found[at / 4 * 16 + 4 * part + at % 4].into()
@@ -132,16 +138,7 @@ impl Patches {
                     let variance = f64::from(variance * self.solved[index].amplitude);
                     sums.squares += weight.0[0] * (variance + share.0[0].powi(2));
                 }
-            };
-            // Each thread picks out the slots of its own points, so the sums keep their order.
-            let length = sums.len().div_ceil(rayon::current_num_threads()).max(FEWEST_POINTS);
-            sums.par_chunks_mut(length).enumerate().for_each(|(part, sums)| {
-                for (at, &slot) in slots.iter().enumerate() {
-                    if let Some(own) = sums.get_mut((slot.1 as usize).wrapping_sub(part * length)) {
-                        add(at, slot, own);
-                    }
-                }
-            });
+            }
             variances.clear();
         }
         Ok(())

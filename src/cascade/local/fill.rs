@@ -6,12 +6,12 @@ use super::layout::{layout, members_of};
 use super::plan::Plan;
 use super::setting::{NOISE, Setting};
 use super::{Patches, Solved};
-use crate::cascade::site::{Point, Site, minus, places};
+use crate::cascade::site::{Point, Site, minus};
 use crate::cascade::tree::Tree;
-use crate::data::Request;
 use crate::gpu::Gpu;
 use crate::{Error, Progress, Result};
 use bytemuck::Zeroable;
+use glam::DMat4;
 
 /// Pools of up to this many samples are too small for their curvature to matter.
 const CORRECTED_POOL: usize = 3;
@@ -152,8 +152,7 @@ impl Plan {
         let residuals = minus(sites, &patches.values(gpu, sites)?);
         // The same places pool into the same atoms, in the same order.
         let mean_residuals = pooled(&residuals, &self.frame, self.grain).sites;
-        let fitted =
-            patches.respond_in_frame(gpu, &places(&patches.atoms), &Request::default())?.values();
+        let fitted = patches.values_through(gpu, &DMat4::IDENTITY, &patches.atoms)?;
         for ((atom, residual), fitted) in patches.atoms.iter_mut().zip(mean_residuals).zip(fitted) {
             atom.value = fitted + residual.value;
         }
