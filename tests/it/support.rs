@@ -3,15 +3,31 @@
 use nalgebra::DMatrix;
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
-use std::sync::LazyLock;
+use std::sync::Mutex;
 pub use vekua::bench::{mean_square, relative_error};
 use vekua::gpu::{Program, Tuning};
 use vekua::{Fit, FitOptions, Gpu, Model, Samples};
 
-/// One device for all tests. Without an adapter they fail.
+/// The devices that earlier tests have left, with their compiled kernels.
+static IDLE: Mutex<Vec<&'static Gpu>> = Mutex::new(Vec::new());
+
+struct Lent(&'static Gpu);
+
+impl Drop for Lent {
+    fn drop(&mut self) {
+        IDLE.lock().unwrap().push(self.0);
+    }
+}
+
+/// The calling thread's device. Tests that shared one would wait for each other, since lavapipe
+/// compiles and runs one kernel at a time. Without an adapter they fail.
 pub fn gpu() -> &'static Gpu {
-    static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::new().unwrap_or_else(|it| panic!("{it}")));
-    &GPU
+    thread_local!(static OWN: Lent = {
+        let idle = IDLE.lock().unwrap().pop();
+        let open = || &*Box::leak(Box::new(Gpu::new().unwrap_or_else(|it| panic!("{it}"))));
+        Lent(idle.unwrap_or_else(open))
+    });
+    OWN.with(|it| it.0)
 }
 
 /// The adapter's own shapes of work, and the hardware ones on a scale that small tests outgrow.

@@ -46,7 +46,7 @@ pub fn exercise() {
     trained(gpu, &brief(Pde::Flow, 1));
     let flow = "equation = 'flow'; size = [1, 1]; end_time = 0.01; material.viscosity = 1; output.frames = 1";
     let run = under(gpu, flow, None).unwrap();
-    Pinn::train(gpu, &run, 0).unwrap();
+    Pinn::train(gpu, &run, 1).unwrap();
     let (layer, sheet) = (
         Convolution { side: 3, inputs: 4, outputs: 4, offset: 0 },
         Sheet { size: [1, 1], count: 1 },
