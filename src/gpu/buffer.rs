@@ -1,11 +1,9 @@
 //! Typed device memory.
 
 use super::Gpu;
-use crate::error::{Error, Result};
 use bytemuck::Pod;
 use std::marker::PhantomData;
 use std::ops::Range;
-use std::sync::mpsc;
 use wgpu::BufferUsages as Usage;
 
 /// Every buffer holds at least one `mat4x4f`, the largest element that kernels bind.
@@ -33,8 +31,8 @@ impl<T> Buffer<T> {
         self.length
     }
 
-    /// Some of its elements, from a multiple of 256 bytes on. A kernel that writes one part of
-    /// a buffer cannot only read another.
+    /// Some of its elements. A kernel can bind them if they start at a multiple of 256 bytes, and
+    /// one that writes a part of a buffer cannot only read another.
     #[must_use]
     pub fn part(&self, elements: Range<usize>) -> Self {
         let offset = self.offset + (elements.start * size_of::<T>()) as u64;
@@ -75,38 +73,7 @@ impl Gpu {
 
     /// Overwrites the start of a buffer.
     pub fn write<T: Pod>(&self, buffer: &Buffer<T>, data: &[T]) {
-        self.write_at(buffer, 0, data);
-    }
-
-    /// Overwrites a buffer from an element on.
-    pub fn write_at<T: Pod>(&self, buffer: &Buffer<T>, first: usize, data: &[T]) {
-        let offset = buffer.offset + (first * size_of::<T>()) as u64;
-        self.queue.write_buffer(&buffer.raw, offset, bytemuck::cast_slice(data));
-    }
-
-    /// A buffer's contents.
-    pub fn download<T: Pod>(&self, buffer: &Buffer<T>) -> Result<Vec<T>> {
-        self.read_after(buffer, |copy| self.submit(vec![copy]))
-    }
-
-    /// A buffer's contents, once `submit` has sent the commands that copy them.
-    pub(super) fn read_after<T: Pod>(
-        &self,
-        buffer: &Buffer<T>,
-        submit: impl FnOnce(wgpu::CommandBuffer) -> Result<()>,
-    ) -> Result<Vec<T>> {
-        let staging = self.allocate(padded::<T>(buffer.length), Usage::MAP_READ);
-        let mut commands = self.device.create_command_encoder(&Default::default());
-        commands.copy_buffer_to_buffer(&buffer.raw, buffer.offset, &staging, 0, staging.size());
-        let (mapping, mapped) = mpsc::channel::<()>();
-        commands.map_buffer_on_submit(&staging, wgpu::MapMode::Read, .., |_| drop(mapping));
-        submit(commands.finish()).and_then(|()| self.wait())?;
-        // Another thread's wait may have taken the mapping on, and not be done with it yet.
-        let _ = mapped.recv();
-        let bytes = staging
-            .get_mapped_range(..)
-            .map_err(|cause| Error::DeviceLost(format!("a result could not be read: {cause}")))?;
-        Ok(bytemuck::pod_collect_to_vec(&bytes[..buffer.length * size_of::<T>()]))
+        self.queue.write_buffer(&buffer.raw, buffer.offset, bytemuck::cast_slice(data));
     }
 
     pub(super) fn allocate(&self, size: u64, usage: Usage) -> wgpu::Buffer {

@@ -6,6 +6,7 @@ use crate::error::{Error, Result};
 use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use wgpu::SubmissionIndex;
 
 /// What one kernel needs if its tensors are textures: as many as the buffers that it may have.
 const MOST_TEXTURES: u32 = 8;
@@ -108,17 +109,19 @@ impl Gpu {
         self.fault.get().cloned().map_or(Ok(()), Err)
     }
 
-    pub(super) fn submit(&self, commands: Vec<wgpu::CommandBuffer>) -> Result<()> {
+    pub(super) fn submit(&self, commands: Vec<wgpu::CommandBuffer>) -> Result<SubmissionIndex> {
         self.check()?;
-        self.queue.submit(commands);
-        self.check()
+        let submission = self.queue.submit(commands);
+        self.check()?;
+        submission.ok_or_else(|| Error::DeviceLost("it took no more work".into()))
     }
 
-    /// Waits for all that has been submitted.
-    pub(super) fn wait(&self) -> Result<()> {
+    /// Waits for a submission, and so for all before it.
+    pub(super) fn wait_for(&self, submission: SubmissionIndex) -> Result<()> {
         self.check()?;
+        let until = wgpu::PollType::Wait { submission_index: Some(submission), timeout: None };
         // wgpu panics when the device is lost during a wait.
-        let wait = AssertUnwindSafe(|| self.device.poll(wgpu::PollType::wait_indefinitely()));
+        let wait = AssertUnwindSafe(|| self.device.poll(until));
         if !matches!(catch_unwind(wait), Ok(Ok(_))) {
             self.fault.get_or_init(|| Error::DeviceLost("it stopped answering".into()));
         }

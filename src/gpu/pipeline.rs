@@ -30,9 +30,10 @@ impl Pipeline {
         kernels: impl Iterator<Item = &'a Kernel>,
     ) -> Result<Vec<Arc<Self>>> {
         let named = Vec::from_iter(kernels.map(|kernel| (kernel.variant(), kernel)));
-        let slot_of =
-            |variant: &String| Arc::clone(gpu.pipelines().entry(variant.clone()).or_default());
-        let slots = Vec::from_iter(named.iter().map(|it| slot_of(&it.0)));
+        let slots: Vec<Slot> = {
+            let mut all = gpu.pipelines();
+            named.iter().map(|it| Arc::clone(all.entry(it.0.clone()).or_default())).collect()
+        };
         let pending = named.iter().zip(&slots).filter(|(_, slot)| slot.get().is_none());
         let new =
             BTreeMap::from_iter(pending.map(|((variant, kernel), slot)| (variant, (kernel, slot))));

@@ -39,7 +39,7 @@ impl Gpu {
                 },
                 extent(SIDE, band.len() / ROW_BLOCKS),
             );
-            self.submit(Vec::new()).and_then(|()| self.wait())?;
+            self.wait_for(self.submit(Vec::new())?)?;
         }
         Ok(Table { view: texture.create_view(&Default::default()) })
     }

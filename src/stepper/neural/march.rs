@@ -11,12 +11,16 @@ use super::scheme::{Mixing, PULL};
 use super::spline::{RAMP, Spline};
 use super::unet::UNet;
 use crate::error::Result;
-use crate::gpu::{Buffer, Gpu, Kernel, Program, wgsl};
-use crate::ops::Vector;
+use crate::gpu::{Buffer, Gpu, Kernel, Program, Readback, wgsl};
+use crate::ops::{Sheet, Vector};
 use rayon::prelude::*;
+use std::ops::Range;
 
 /// Fewer domains are not worth a thread.
-pub const FEWEST_DOMAINS: usize = 3;
+const FEWEST_DOMAINS: usize = 3;
+
+/// A field of one domain: a grid of a sheet, with a block for each node.
+pub type Blocks = Vec<[f32; 16]>;
 
 pub struct March<'a> {
     pub gpu: &'a Gpu,
@@ -77,23 +81,31 @@ impl<'a> March<'a> {
         Ok(march)
     }
 
-    /// Makes these the domains.
-    pub fn enter(&self, domains: &[&Domain]) {
-        self.unet.pose(self.gpu, &Vec::from_iter(domains.iter().map(|it| it.problem())));
-        let (gpu, all) = (self.gpu, &self.survey);
-        domains.par_iter().enumerate().with_min_len(FEWEST_DOMAINS).for_each(|(index, domain)| {
-            gpu.write_at(all, index * domain.survey.len(), &domain.survey);
+    /// Makes these the domains. Each may bring its first few fields.
+    pub fn enter(&self, domains: &[(&Domain, &[Blocks])]) {
+        self.unet.pose(self.gpu, &Vec::from_iter(domains.iter().map(|it| it.0.problem())));
+        let (gpu, survey, state) = (self.gpu, &self.survey, self.state.cast());
+        let nodes = self.unet.finest().nodes;
+        let domains = domains.par_iter().enumerate().with_min_len(FEWEST_DOMAINS);
+        domains.for_each(|(index, (domain, fields))| {
+            let length = domain.survey.len();
+            gpu.write(&survey.part(index * length..(index + 1) * length), &domain.survey);
+            for (slot, blocks) in fields.iter().enumerate() {
+                gpu.write(&state.part(grid_of(nodes, slot, index)), blocks);
+            }
         });
     }
 
     /// Sets each domain's time, and if asked what its sides hold then.
     pub fn set_times(&self, domains: &[(&Domain, f64)], with_sides: bool) {
+        self.set_moment(domains, with_sides.then(|| side_blocks(&self.spline, domains)));
+    }
+
+    fn set_moment(&self, domains: &[(&Domain, f64)], sides: Option<Blocks>) {
         let moments: Vec<_> = domains.iter().map(|(domain, time)| domain.moment(*time)).collect();
         self.gpu.write(&self.moments, &moments);
-        if with_sides {
-            let (spline, domains) = (&self.spline, domains.par_iter().with_min_len(FEWEST_DOMAINS));
-            let blocks = domains.flat_map_iter(|(it, time)| it.side_blocks(spline, *time));
-            self.gpu.write(&self.sides, &blocks.collect::<Vec<_>>());
+        if let Some(blocks) = sides {
+            self.gpu.write(&self.sides, &blocks);
         }
         self.gpu.write(&self.poses, &self.bodies.at(&domains[0].0.scene, domains[0].1));
     }
@@ -110,28 +122,38 @@ impl<'a> March<'a> {
         self.gpu.write(&self.mixings, &numbers);
     }
 
-    /// Takes each domain's step of this number. `stage` runs what was recorded for one.
+    /// Takes `count` steps of each domain, from that of its number on. `stage` runs what was recorded
+    /// for one.
     pub fn step(
         &self,
         domains: &[(&Domain, usize)],
+        count: usize,
         sides_vary: bool,
         stage: &mut dyn FnMut() -> Result<()>,
     ) -> Result<()> {
-        let fractions = domains[0].0.scheme.fractions();
+        let (fractions, spline) = (domains[0].0.scheme.fractions(), &self.spline);
+        let stages = fractions.len();
+        let moment = |number: usize| {
+            let ahead = (number / stages) as f64 + fractions[number % stages];
+            let time = |it: &Domain, step: usize| (step as f64 + ahead) * it.scheme.time_step;
+            let times = Vec::from_iter(domains.iter().map(|&(it, step)| (it, time(it, step))));
+            (sides_vary.then(|| side_blocks(spline, &times)), times)
+        };
+        // All at once, since a GPU is through a stage sooner than one thread is with its sides.
+        let moments: Vec<_> = (0..count * stages).into_par_iter().map(moment).collect();
         let mixings = |index| domains.iter().map(move |(domain, _)| domain.scheme.mixing(index));
-        for (index, fraction) in fractions.iter().enumerate() {
-            let time =
-                |(it, step): &(&Domain, usize)| (*step as f64 + fraction) * it.scheme.time_step;
-            let times: Vec<_> = domains.iter().map(|it| (it.0, time(it))).collect();
-            self.set_times(&times, sides_vary);
+        for ((sides, times), index) in moments.into_iter().zip((0..stages).cycle()) {
+            self.set_moment(&times, sides);
             self.set_mixings(mixings(index).flatten());
             stage()?;
+            if index + 1 == stages
+                && let Some(closings) = mixings(stages).collect::<Option<Vec<_>>>()
+            {
+                self.set_mixings(closings);
+                self.closing.start()?;
+            }
         }
-        let Some(closings) = mixings(fractions.len()).collect::<Option<Vec<_>>>() else {
-            return Ok(());
-        };
-        self.set_mixings(closings);
-        self.closing.start()
+        Ok(())
     }
 
     /// Records where the solids are, their data and the source, and what the gates see. `data` defines
@@ -199,16 +221,24 @@ impl<'a> March<'a> {
         program.list(commit, level.nodes.places());
     }
 
-    /// The blocks of the first few fields: a sheet of them for each.
-    pub fn fields(&self, count: usize) -> Result<Vec<Vec<[f32; 16]>>> {
-        let length = self.unet.finest().nodes.positions();
-        let state = self.gpu.download(&self.state.part(0..4 * count * length))?;
-        Ok(bytemuck::cast_slice(&state).chunks(length).map(Vec::from).collect())
+    /// Asks for the first few fields, as they are now.
+    pub fn leave(&self, count: usize) -> Result<Leaving> {
+        let nodes = self.unet.finest().nodes;
+        let state = self.gpu.read_back(&self.state.cast().part(0..count * nodes.positions()))?;
+        Ok(Leaving { state, nodes, count })
     }
 
-    /// Replaces the first few.
-    pub fn set_fields(&self, fields: &[Vec<[f32; 16]>]) {
-        self.gpu.write(&self.state, bytemuck::cast_slice(&fields.concat()));
+    /// Those of the first domain.
+    pub fn fields(&self, count: usize) -> Result<Vec<Blocks>> {
+        Ok(self.leave(count)?.arrived()?.swap_remove(0))
+    }
+
+    /// Replaces them.
+    pub fn set_fields(&self, fields: &[Blocks]) {
+        for (slot, blocks) in fields.iter().enumerate() {
+            self.gpu
+                .write(&self.state.cast().part(grid_of(self.unet.finest().nodes, slot, 0)), blocks);
+        }
     }
 
     fn mixer(&self) -> Kernel {
@@ -223,4 +253,31 @@ impl<'a> March<'a> {
             .bind("state", &self.state)
             .set("slot_length", level.nodes.positions())
     }
+}
+
+/// A batch's fields on their way to the host.
+pub struct Leaving {
+    state: Readback<[f32; 16]>,
+    nodes: Sheet,
+    count: usize,
+}
+
+impl Leaving {
+    /// Each domain's.
+    pub fn arrived(self) -> Result<Vec<Vec<Blocks>>> {
+        let (state, nodes, count) = (self.state.arrived()?, self.nodes, self.count);
+        let own = |domain| Vec::from_fn(count, |slot| state[grid_of(nodes, slot, domain)].into());
+        Ok(Vec::from_fn(nodes.count, own))
+    }
+}
+
+/// Where a domain's field lies among the blocks of the state.
+fn grid_of(nodes: Sheet, slot: usize, domain: usize) -> Range<usize> {
+    let first = slot * nodes.positions() + nodes.position([0, 0], domain);
+    first..first + nodes.grid_length()
+}
+
+fn side_blocks(spline: &Spline, domains: &[(&Domain, f64)]) -> Blocks {
+    let domains = domains.par_iter().with_min_len(FEWEST_DOMAINS);
+    domains.flat_map_iter(|(it, time)| it.side_blocks(spline, *time)).collect()
 }

@@ -3,7 +3,7 @@
 use super::bodies::Bodies;
 use super::domain::{Domain, in_blocks};
 use super::level::{Batches, Network, Problem};
-use super::march::March;
+use super::march::{Blocks, March};
 use super::pace::{Pace, Stages};
 use super::range::MAX_COURANT;
 use super::reactions::Reactions;
@@ -24,8 +24,6 @@ use glam::DVec2;
 
 /// The passes that fit the start, which has no guess.
 const STARTING_PASSES: usize = 30;
-
-type Blocks = Vec<[f32; 16]>;
 
 pub struct Stepping<'a> {
     /// Without solids.
@@ -86,7 +84,7 @@ impl<'a> Stepping<'a> {
         let sides_vary = domain.sides.vary_in_time(scene);
         let mut stepping =
             Self { mesh, domain, march, surveying, stages, steps: 0, sides_vary, reactions };
-        stepping.march.enter(&[&stepping.domain]);
+        stepping.march.enter(&[(&stepping.domain, &[])]);
         stepping.survey(0.0)?;
         let fields =
             if is_flow { stepping.start_flow(start)? } else { stepping.start_fields(start)? };
@@ -109,7 +107,7 @@ impl<'a> Stepping<'a> {
         let parts: Vec<Vec<f32>> = parts.iter().map(part).collect();
         let quad = |at: usize| parts.iter().map(move |part| part.as_chunks().0[at]);
         march.gpu.write(&march.source, &Vec::from_iter((0..parts[0].len() / 4).flat_map(quad)));
-        march.set_fields(&[vec![[0.0; 16]; march.unet.finest().nodes.positions()]]);
+        march.set_fields(&[vec![[0.0; 16]; march.unet.finest().nodes.grid_length()]]);
         march.set_mixings([domain.scheme.unmixed()]);
         let mut guess = Program::new(march.gpu);
         march.guess(&mut guess);
@@ -174,7 +172,7 @@ impl Stepper for Stepping<'_> {
     fn advance(&mut self, steps: usize, progress: Progress) -> Result<bool> {
         for done in 1..=steps {
             let Self { march, domain, stages, .. } = self;
-            march.step(&[(domain, self.steps)], self.sides_vary, &mut || stages.run(march))?;
+            march.step(&[(domain, self.steps)], 1, self.sides_vary, &mut || stages.run(march))?;
             self.steps += 1;
             if let Some(reactions) = &mut self.reactions {
                 reactions.collect(&self.march, &self.domain)?;

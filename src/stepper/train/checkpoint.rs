@@ -1,7 +1,8 @@
 //! All of a training in one file, from which it goes on exactly as it would have.
 
 use super::options::TrainOptions;
-use super::trainer::{Losses, Trainer, VISIT};
+use super::trainer::{Losses, Trainer};
+use super::visit::VISIT;
 use crate::data::Archive;
 use crate::error::{Error, Result, refuse};
 use crate::formats;
@@ -11,17 +12,18 @@ use std::path::Path;
 
 const OPTIONS: &str = "training";
 
-/// The file is also that of the weights so far.
+/// For a trainer that has settled. The file is also that of the weights so far.
 pub fn save(trainer: &mut Trainer, path: &Path) -> Result<()> {
-    trainer.receive(0..trainer.pool.len());
+    trainer.pool.renew(0..trainer.pool.entries.len());
+    let entries = &trainer.pool.entries;
     let mut archive = trainer.weights()?.store()?;
     let options =
         serde_json::to_string(&trainer.options).map_err(|it| Error::Internal(it.to_string()))?;
     archive.metadata.insert(OPTIONS.into(), options);
     archive.put("adam", 12, trainer.gpu.download(&trainer.adam.moments)?);
-    let lives = trainer.pool.iter().flat_map(|it| [it.number as f64, it.age as f64]);
+    let lives = entries.iter().flat_map(|it| [it.number as f64, it.age as f64]);
     archive.put("domains", 2, lives.collect());
-    let fields = trainer.pool.iter().flat_map(|it| it.fields.iter().flatten().flatten());
+    let fields = entries.iter().flat_map(|it| it.fields.iter().flatten().flatten());
     archive.put("fields", 16, fields.copied().collect());
     let rows = trainer.history.iter().flat_map(|it| [it.seconds, it.per_pass, it.per_stage]);
     archive.put("losses", 3, rows.collect());
@@ -53,11 +55,11 @@ fn restore(gpu: &Gpu, mut archive: Archive) -> Result<Trainer<'_>> {
     gpu.write(&trainer.network.weights, &weights.parameters);
     let moments = &trainer.adam.moments;
     gpu.write(moments, &archive.take("adam", Some(moments.length() / 12), 12)?);
-    let lives: Vec<f64> = archive.take("domains", Some(trainer.pool.len()), 2)?;
+    let lives: Vec<f64> = archive.take("domains", Some(trainer.pool.entries.len()), 2)?;
     trainer.fill(&Vec::from_iter(lives.iter().step_by(2).map(|&it| u64::from(it as u32))));
-    let blocks = trainer.pool.iter().flat_map(|it| &it.fields).map(Vec::len).sum();
+    let blocks = trainer.pool.entries.iter().flat_map(|it| &it.fields).map(Vec::len).sum();
     let mut stored = archive.take("fields", Some(blocks), 16)?.into_iter();
-    for (entry, life) in trainer.pool.iter_mut().zip(lives.chunks(2)) {
+    for (entry, life) in trainer.pool.entries.iter_mut().zip(lives.chunks(2)) {
         entry.age = life[1] as u32 as usize;
         entry
             .fields

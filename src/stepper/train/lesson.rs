@@ -1,23 +1,19 @@
 //! One stage of a batch of domains, and the slopes of its loss in the weights.
 
 use super::adjoint::Adjoint;
+use super::entry::{self, Entry};
 use super::objective::Objective;
 use super::options::{Loss, TrainOptions};
-use super::pool::{self, Entry, Fields};
 use crate::error::Result;
 use crate::gpu::{Buffer, Gpu, Program};
 use crate::ops::{Gradient, Sheet};
 use crate::stepper::neural::bodies::Bodies;
 use crate::stepper::neural::level::{Batches, Network};
-use crate::stepper::neural::march::{FEWEST_DOMAINS, March};
-use crate::stepper::neural::scheme::LASTING;
+use crate::stepper::neural::march::March;
 use crate::stepper::neural::spline::Spline;
-use rayon::prelude::*;
 
 /// The most positions in the sheets of all passes that are kept. The widest then fill half a buffer.
 const MOST_STACKED: usize = 1 << 17;
-/// A field beyond this has blown up, as it will under a young network.
-const BLOWN: f32 = 1e3;
 
 /// The programs for batches of one shape.
 pub struct Lesson<'a> {
@@ -60,7 +56,7 @@ impl<'a> Lesson<'a> {
         let batches = Batches { domains: batch, kept };
         let march = March::new(gpu, network, &like.domain, batches, Bodies::default())?;
         let (waves, unet) = (gpu.zeros(batch * like.waves.len()), &march.unet);
-        let (data, adjoint) = (pool::data(&waves), Adjoint::new(gpu, unet, gradient));
+        let (data, adjoint) = (entry::data(&waves), Adjoint::new(gpu, unet, gradient));
         let objective = Objective::new(&march, loss, passes, adjoint.change_slopes());
         let (mut surveying, mut stage) = (Program::new(gpu), Program::new(gpu));
         march.survey(&mut surveying, &data);
@@ -78,32 +74,11 @@ impl<'a> Lesson<'a> {
 
     /// Puts a batch on the device.
     pub fn enter(&self, entries: &[&Entry]) -> Result<()> {
-        let (march, length) = (&self.march, self.march.unet.finest().nodes.positions());
-        march.enter(&Vec::from_iter(entries.iter().map(|it| &it.domain)));
+        let march = &self.march;
+        march.enter(&Vec::from_iter(entries.iter().map(|it| (&it.domain, &it.fields[..]))));
         march.set_times(&Vec::from_iter(entries.iter().map(|it| (&it.domain, 0.0))), false);
-        march
-            .gpu
-            .write(&self.waves, &Vec::from_iter(entries.iter().flat_map(|it| it.waves.clone())));
-        let (gpu, state) = (march.gpu, march.state.cast());
-        entries.par_iter().enumerate().with_min_len(FEWEST_DOMAINS).for_each(|(index, entry)| {
-            for (slot, blocks) in entry.fields.iter().enumerate() {
-                gpu.write_at(&state, slot * length + index * blocks.len(), blocks);
-            }
-        });
+        let waves = Vec::from_iter(entries.iter().flat_map(|it| it.waves.clone()));
+        march.gpu.write(&self.waves, &waves);
         self.surveying.start()
-    }
-
-    /// Each domain's fields, unless they have blown up.
-    pub fn leave(&self) -> Result<Vec<Option<Fields>>> {
-        let nodes = self.march.unet.finest().nodes;
-        let lasting = self.march.state.cast().part(0..LASTING * nodes.positions());
-        let (state, length) = (self.march.gpu.download(&lasting)?, nodes.grid_length());
-        let own = |domain: usize| {
-            let grid = |field: &[[f32; 16]]| field[domain * length..][..length].to_vec();
-            let fields = Vec::from_iter(state.chunks(nodes.positions()).map(grid));
-            let numbers = fields.iter().flat_map(|it| it.as_flattened());
-            numbers.fold(true, |sound, it| sound & (it.abs() < BLOWN)).then_some(fields)
-        };
-        Ok((0..nodes.count).into_par_iter().with_min_len(FEWEST_DOMAINS).map(own).collect())
     }
 }

@@ -3,16 +3,17 @@
 mod adjoint;
 mod checkpoint;
 mod drawn;
+mod entry;
 mod lesson;
 mod log;
 mod objective;
 mod options;
 mod pool;
-mod supply;
 #[cfg(test)]
 mod tests;
 mod trainer;
 pub mod trial;
+mod visit;
 
 pub use options::{Loss, TrainOptions};
 pub use trainer::Losses;
@@ -89,15 +90,17 @@ pub fn train(
         ),
     };
     let mut due = Instant::now();
-    while trainer.steps() < options.steps {
+    while !trainer.is_done() {
+        let known = trainer.history.len();
         trainer.visit()?;
-        let now = Instant::now();
-        if now >= due || trainer.steps() >= options.steps {
+        if Instant::now() >= due || trainer.is_done() {
+            trainer.settle()?;
+            let now = Instant::now();
             checkpoint::save(&mut trainer, &files.checkpoint)?;
             log::write(&trainer.history, [&files.table, &files.chart])?;
             due = Instant::now() + PAUSE.max(IDLE * now.elapsed());
         }
-        trainer.history.last().into_iter().for_each(|&it| watcher(Training::Learned(it)));
+        trainer.history[known..].iter().for_each(|&it| watcher(Training::Learned(it)));
     }
     let mut weights = trainer.weights()?;
     let mut errors = Vec::new();

@@ -1,9 +1,9 @@
 //! The gradients of whole networks, against finite differences of their losses.
 
+use super::entry::Entry;
 use super::lesson::{Drill, Lesson};
 use super::objective::RESIDUAL_SHARE;
 use super::options::Loss;
-use super::pool::Entry;
 use crate::bench::relative_error;
 use crate::gpu::{Gpu, Tuning};
 use crate::ops::Gradient;

@@ -2,30 +2,29 @@
 
 use super::lesson::{Drill, Lesson};
 use super::options::TrainOptions;
-use super::pool::Entry;
-use super::supply::Coming;
+use super::pool::Pool;
+use super::visit::{VISIT, Visit};
 use crate::error::Result;
-use crate::gpu::Gpu;
+use crate::gpu::{Gpu, Readback};
 use crate::ops::{Adam, Convolution};
-use crate::stepper::linear::tableau::STAGES;
 use crate::stepper::neural::layers::Layers;
 use crate::stepper::neural::level::Network;
+use crate::stepper::neural::march::Leaving;
+use crate::stepper::neural::scheme::LASTING;
 use crate::stepper::neural::spline::Spline;
 use crate::stepper::neural::weights::{NetworkCard, Weights};
 use crate::stepper::scene::Pde;
+use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
-use rand::{RngExt, SeedableRng};
-use rayon::prelude::*;
-use std::collections::BTreeMap;
 use std::f64::consts::PI;
 use std::time::Instant;
 
-/// Adam's steps on one batch: the stages of a step of waves or heat, or as many steps of flow.
-pub const VISIT: usize = STAGES;
-/// The chance that a domain is replaced after a visit.
-const RESET: f64 = 1.0 / 30.0;
 /// The share of the steps over which the rate rises.
 const WARMING: f64 = 0.02;
+/// A field beyond this has blown up, as it will under a young network.
+const BLOWN: f32 = 1e3;
+/// A GPU takes about this many visits while the host draws a domain.
+const FORESEEN_VISITS: usize = 24;
 
 /// What is recorded of a visit's last stage.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,16 +40,25 @@ pub struct Losses {
     pub per_stage: f64,
 }
 
+/// A visit that the device may still be working on.
+struct Running {
+    visit: Visit,
+    /// See [`Objective::energy`](super::objective::Objective::energy).
+    totals: Readback<[f32; 4]>,
+    fields: Leaving,
+}
+
 pub struct Trainer<'a> {
     pub gpu: &'a Gpu,
     pub options: TrainOptions,
     pub network: Network,
     pub adam: Adam,
-    /// Shape after shape.
-    pub pool: Vec<Entry>,
+    pub pool: Pool,
+    /// Of all visits but one that is running.
     pub history: Vec<Losses>,
-    /// What will replace some of the pool, by their places.
-    coming: BTreeMap<usize, Coming>,
+    running: Option<Running>,
+    /// Since when no entry of the history has counted the time, while a visit is running.
+    since: Instant,
     spline: Spline,
     lessons: Vec<Lesson<'a>>,
 }
@@ -60,20 +68,21 @@ impl<'a> Trainer<'a> {
         options.check()?;
         let layers = Layers::new(options.width);
         let weights = gpu.upload(&layers.initial(&mut ChaCha8Rng::seed_from_u64(options.seed)));
+        let spline = Spline::new(options.basis, options.equation.order());
+        let count = options.shapes().len() * options.of_each_shape();
         let mut trainer = Self {
             gpu,
             options: options.clone(),
             adam: Adam::in_shares(gpu, &weights, 0.0, Convolution::shares(gpu)),
             network: Network { layers, weights },
-            pool: Vec::new(),
+            pool: Pool::new(options, &spline, &Vec::from_iter(0..count as u64)),
             history: Vec::new(),
-            coming: BTreeMap::new(),
-            spline: Spline::new(options.basis, options.equation.order()),
+            running: None,
+            since: Instant::now(),
+            spline,
             lessons: Vec::new(),
         };
-        let count = options.shapes().len() * options.of_each_shape();
-        trainer.fill(&Vec::from_iter(0..count as u64));
-        for like in trainer.pool.iter().step_by(options.of_each_shape()) {
+        for like in trainer.pool.entries.iter().step_by(options.of_each_shape()) {
             let network = (&trainer.network, &trainer.spline);
             let drill = Drill::new(options, like.domain.cells);
             let mut lesson = Lesson::new(gpu, network, like, drill, &trainer.adam.gradient)?;
@@ -85,87 +94,93 @@ impl<'a> Trainer<'a> {
 
     /// Makes the pool the fresh domains of these numbers.
     pub fn fill(&mut self, numbers: &[u64]) {
-        let (options, spline) = (&self.options, &self.spline);
-        let entry = |(place, &number)| fresh(options, spline, place, number);
-        self.pool = numbers.par_iter().enumerate().map(entry).collect();
+        self.pool = Pool::new(&self.options, &self.spline, numbers);
     }
 
-    /// Brings these places of the pool up to date.
-    pub fn receive(&mut self, places: impl Iterator<Item = usize>) {
-        for place in places {
-            if let Some(coming) = self.coming.remove(&place) {
-                self.pool[place] = coming.arrived();
-            }
-        }
+    /// Those that have been started.
+    fn visits(&self) -> usize {
+        self.history.len() + usize::from(self.running.is_some())
     }
 
-    /// Adam's steps so far.
-    pub fn steps(&self) -> usize {
-        VISIT * self.history.len()
+    /// Whether the last visit has been started.
+    pub fn is_done(&self) -> bool {
+        VISIT * self.visits() >= self.options.steps
     }
 
     pub fn seconds(&self) -> f64 {
         self.history.last().map_or(0.0, |it| it.seconds)
     }
 
-    /// Learns from a batch, and puts its predictions back into the pool.
+    /// Starts to learn from a batch, and meanwhile settles the visit before it.
     pub fn visit(&mut self) -> Result<()> {
-        let (start, options, visit) = (Instant::now(), &self.options, self.history.len());
-        let mut random = ChaCha8Rng::seed_from_u64(options.seed);
-        random.set_stream(2 * visit as u64 + 2);
-        let (shape, each) = (visit % self.lessons.len(), options.of_each_shape());
-        let places = rand::seq::index::sample(&mut random, each, options.batch);
-        let places: Vec<usize> = places.iter().map(|it| shape * each + it).collect();
-        self.receive(places.iter().copied());
-        // Those that chance replaces are drawn while the batch is on the device.
-        for &place in places.iter().filter(|_| random.random_bool(RESET)) {
-            self.replace(place);
+        let number = self.visits();
+        let mut visit = Visit::new(&self.options, number);
+        match &self.running {
+            None => self.since = Instant::now(),
+            Some(last) if last.visit.places.iter().any(|it| visit.places.contains(it)) => {
+                self.settle()?;
+            }
+            Some(_) => (),
         }
-        let options = &self.options;
-        let (lesson, entries) =
-            (&self.lessons[shape], Vec::from_iter(places.iter().map(|&it| &self.pool[it])));
+        self.pool.renew(visit.places.iter().copied());
+        let end = (number + FORESEEN_VISITS).min(self.options.steps.div_ceil(VISIT));
+        for place in (number..end).flat_map(|it| Visit::new(&self.options, it).leaving) {
+            self.pool.foresee(place);
+        }
+
+        let lesson @ Lesson { march, stage, objective, .. } = &self.lessons[visit.shape];
+        let entries = Vec::from_iter(visit.places.iter().map(|&it| &self.pool.entries[it]));
         lesson.enter(&entries)?;
-        self.gpu.write(&self.adam.rate, &[self.rate() as f32]);
-        let steps = if options.equation == Pde::Flow { VISIT } else { 1 };
-        for step in 0..steps {
-            let domains: Vec<_> = entries.iter().map(|it| (&it.domain, it.age + step)).collect();
-            lesson.march.step(&domains, true, &mut || {
-                lesson.objective.draw(self.gpu, &mut random);
-                lesson.stage.start()
-            })?;
-        }
-        let totals = self.gpu.download(&lesson.objective.energy.totals)?;
-        for ((place, fields), total) in places.into_iter().zip(lesson.leave()?).zip(&totals) {
+        self.gpu.write(&self.adam.rate, &[self.rate(number) as f32]);
+        stage.prepare(VISIT)?;
+        let domains = Vec::from_iter(entries.iter().map(|it| (&it.domain, it.age)));
+        march.step(&domains, self.steps_of_a_domain(), true, &mut || {
+            objective.draw(self.gpu, &mut visit.random);
+            stage.start()
+        })?;
+        let (totals, fields) =
+            (self.gpu.read_back(&objective.energy.totals)?, march.leave(LASTING)?);
+        self.settle()?;
+        self.running = Some(Running { visit, totals, fields });
+        Ok(())
+    }
+
+    /// Waits for the visit that is running, and puts its predictions back into the pool.
+    pub fn settle(&mut self) -> Result<()> {
+        let Some(Running { visit, totals, fields }) = self.running.take() else { return Ok(()) };
+        let (totals, steps) = (totals.arrived()?, self.steps_of_a_domain());
+        for ((place, fields), total) in visit.places.into_iter().zip(fields.arrived()?).zip(&totals)
+        {
+            let numbers = fields.iter().flat_map(|it| it.as_flattened());
+            let is_sound = numbers.fold(true, |sound, it| sound & (it.abs() < BLOWN));
             // A domain that nothing drives teaches nothing.
-            if let Some(fields) = fields.filter(|_| total[2] > 0.0) {
-                let entry = &mut self.pool[place];
+            if is_sound && total[2] > 0.0 && !visit.leaving.contains(&place) {
+                let entry = &mut self.pool.entries[place];
                 (entry.fields, entry.age) = (fields, entry.age + steps);
             } else {
-                self.replace(place);
+                self.pool.retire(place);
             }
         }
         let shares = totals.iter().map(|it| f64::from(it[3] / it[2]).ln());
         let shares: Vec<f64> = shares.filter(|it| it.is_finite()).collect();
         let per_pass = (shares.iter().sum::<f64>() / shares.len().max(1) as f64).exp();
+        let since = std::mem::replace(&mut self.since, Instant::now());
         self.history.push(Losses {
-            step: self.steps() + VISIT,
-            seconds: self.seconds() + start.elapsed().as_secs_f64(),
+            step: VISIT * (self.history.len() + 1),
+            seconds: self.seconds() + (self.since - since).as_secs_f64(),
             per_pass,
             per_stage: per_pass.powi(self.options.passes as i32),
         });
         Ok(())
     }
 
-    /// Starts to draw the next domain of a place, unless it is on its way.
-    fn replace(&mut self, place: usize) {
-        let (options, spline) = (self.options.clone(), self.spline.clone());
-        let number = self.pool[place].number + self.pool.len() as u64;
-        let draw = move || fresh(&options, &spline, place, number);
-        self.coming.entry(place).or_insert_with(|| Coming::new(draw));
+    /// In a visit.
+    fn steps_of_a_domain(&self) -> usize {
+        if self.options.equation == Pde::Flow { VISIT } else { 1 }
     }
 
-    fn rate(&self) -> f64 {
-        let done = (self.steps() as f64 + VISIT as f64 / 2.0) / self.options.steps as f64;
+    fn rate(&self, visit: usize) -> f64 {
+        let done = (visit as f64 + 0.5) * VISIT as f64 / self.options.steps as f64;
         let shape = (done / WARMING).min(1.0) * (1.0 + (PI * done.min(1.0)).cos()) / 2.0;
         self.options.rate * if self.options.constant_rate { 1.0 } else { shape }
     }
@@ -178,9 +193,4 @@ impl<'a> Trainer<'a> {
             NetworkCard { equation, basis, width, passes, command, seconds, typical_error: None };
         Ok(Weights { card, parameters: self.gpu.download(&self.network.weights)? })
     }
-}
-
-fn fresh(options: &TrainOptions, spline: &Spline, place: usize, number: u64) -> Entry {
-    let cells = options.shapes()[place / options.of_each_shape()];
-    Entry::new(options.equation, spline, cells, options.seed, number)
 }

@@ -29,7 +29,13 @@ fn a_short_training_lowers_the_true_error_of_a_rollout() {
 
 #[test]
 fn a_training_that_is_killed_resumes_to_the_very_same_weights() {
-    let (desk, settings) = (Desk::new(), "--steps 100 --cells 8x7 --pool 6 --trials 0 --seed 3");
+    // A visit to the small pool waits for the last one, and one to the larger does not.
+    [6, 9].into_iter().for_each(resumes_with_a_pool_of);
+}
+
+fn resumes_with_a_pool_of(pool: usize) {
+    let desk = Desk::new();
+    let settings = format!("--steps 100 --cells 8x7 --pool {pool} --trials 0 --seed 3");
     desk.refuses("train wave -o cut --resume", &["cut.checkpoint", "afresh"]);
     let mut child = std::process::Command::new(env!("CARGO_BIN_EXE_vekua"))
         .current_dir(desk.path(""))
