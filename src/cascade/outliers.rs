@@ -60,18 +60,22 @@ pub fn find(
         }
         None => suspects(gpu, sites, fitted, least)?,
     };
+    if suspects.is_empty() {
+        return Ok(Vec::new());
+    }
     // Among few samples one error sways the traits and the held-out errors, and so hides itself.
-    let swayed = plan.filter(|_| !suspects.is_empty() && sites.len() <= FEW_SAMPLES);
+    let swayed = plan.filter(|_| sites.len() <= FEW_SAMPLES);
     let retuned =
         swayed.map(|it| it.retuned(gpu, &without(sites, &suspects))).transpose()?.flatten();
     least /= if retuned.is_some() { 2.0 } else { 1.0 };
     let plan = retuned.as_ref().or(plan);
+    let mut trusted = plan.map(|it| it.without(gpu, sites, &suspects)).transpose()?;
     // Some samples less the fit without the suspects, and that fit's variances.
-    let strays_of = |rows: &[usize], variance: bool| -> Result<(Vec<Site>, Vec<f64>)> {
+    let mut strays_of = |rows: &[usize], variance: bool| -> Result<(Vec<Site>, Vec<f64>)> {
         let own: Vec<Site> = rows.iter().map(|&row| sites[row]).collect();
         let request = Request { axes: Vec::new(), variance };
-        let response = match plan.filter(|_| !rows.is_empty()) {
-            Some(plan) => plan.predict(gpu, &without(sites, &suspects), &places(&own), &request)?,
+        let response = match &mut trusted {
+            Some(field) => field.at(gpu, &places(&own), &request)?,
             None => request.zero(rows.len()),
         };
         Ok((minus(&own, &response.values()), response.variances))
@@ -115,7 +119,7 @@ fn neighbours_of(
     plan: Option<&Levels>,
 ) -> Vec<usize> {
     let warp = |at: &Point| plan.map_or(*at, |plan| plan.fine.warp(at));
-    let all = Neighbours::among(sites.iter().map(|site| warp(&site.at)));
+    let all = Neighbours::among(sites, warp);
     let around = |row: usize| {
         all.of(row, warp(&sites[row].at), NEIGHBOURS).into_iter().cycle().take(NEIGHBOURS)
     };

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 pub type Point = [f64; 4];
 
 /// A sample in the unit box, or the mean of several.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Zeroable)]
 pub struct Site {
     /// Where it lies.
     pub at: Point,

@@ -1,6 +1,8 @@
 //! A k-d tree. It is our own because patches need searches that the usual ones lack.
 
+use super::pieces::LEAST_PIECE;
 use super::site::{Point, Site, bounds, longest, squared};
+use rayon::prelude::*;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -174,14 +176,16 @@ fn squared_from(point: &Point, [low, high]: &[Point; 2]) -> f64 {
 pub struct Neighbours(Tree);
 
 impl Neighbours {
-    /// Indexes the points.
-    pub fn among(points: impl Iterator<Item = Point>) -> Self {
+    /// Indexes the places that `warp` takes the sites to.
+    pub fn among(sites: &[Site], warp: impl Fn(&Point) -> Point + Sync) -> Self {
         // A site carries its index in place of a value.
+        let indexed = |(index, site): (usize, &Site)| Site {
+            at: warp(&site.at),
+            value: f32::from_bits(index as u32),
+            weight: 1.0,
+        };
         Self(Tree::new(
-            (0u32..)
-                .zip(points)
-                .map(|(index, at)| Site { at, value: f32::from_bits(index), weight: 1.0 })
-                .collect(),
+            sites.par_iter().with_min_len(LEAST_PIECE).enumerate().map(indexed).collect(),
         ))
     }
 

@@ -1,7 +1,7 @@
 //! How well a field predicts samples that it has not seen.
 
 use super::local::Levels;
-use super::site::{Site, draw, places, without};
+use super::site::{Site, draw, places};
 use super::tree::Tree;
 use crate::Result;
 use crate::data::Request;
@@ -39,7 +39,7 @@ pub fn folds(count: usize, seed: u64) -> Vec<Vec<usize>> {
 pub fn hold_out(gpu: &Gpu, levels: &Levels, sites: &[Site], rows: &[usize]) -> Result<Vec<Held>> {
     let points = places(&rows.iter().map(|&row| sites[row]).collect::<Vec<_>>());
     let predicted =
-        levels.predict(gpu, &without(sites, rows), &points, &Request::default())?.values();
+        levels.without(gpu, sites, rows)?.at(gpu, &points, &Request::default())?.values();
     Ok(rows
         .iter()
         .zip(predicted)

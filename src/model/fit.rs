@@ -113,12 +113,13 @@ fn fit_cascade(
         outliers.sort_unstable();
 
         let scaling = &description.values[output];
-        let kept = (0..samples.rows()).filter(|row| outliers.binary_search(row).is_err());
-        let rescaled =
-            Scaling::of(&scaling.name, kept.map(|row| samples.row(row).1[output]), scaling.log)?;
-        if rescaled.scale < SWAYED_SCALE * scaling.scale {
-            (description.values[output], progress) = (rescaled, Progress::SILENT);
-            continue;
+        if !found.is_empty() {
+            let kept = without(&Vec::from_iter(samples.column(output)), &outliers);
+            let rescaled = Scaling::of(&scaling.name, kept.iter().copied(), scaling.log)?;
+            if rescaled.scale < SWAYED_SCALE * scaling.scale {
+                (description.values[output], progress) = (rescaled, Progress::SILENT);
+                continue;
+            }
         }
         let Cascade { waves, patches } = &cascade;
         let report = ColumnReport {

@@ -1,7 +1,9 @@
 //! The samples that a model keeps, for its figures and to tell how far a point is from the data.
 
 use super::{Description, Model};
+use crate::cascade::pieces::LEAST_PIECE;
 use crate::data::Samples;
+use rayon::prelude::*;
 
 /// More samples than this are thinned to one in each of as many cells.
 const MOST_KEPT: usize = 1 << 16;
@@ -11,20 +13,20 @@ pub(super) fn keep(description: &Description, samples: &Samples) -> Vec<f32> {
     let dims = description.bounds.dims();
     let side: usize = 1 << (MOST_KEPT.ilog2() as usize / dims);
     let along = |x: &f64| (((x + 1.0) / 2.0 * side as f64) as usize).min(side - 1);
+    let unit = |row: usize| description.bounds.to_unit(samples.row(row).0);
+    let cell =
+        |row: usize| unit(row)[..dims].iter().fold(0, |cell, x| cell * side + along(x)) as u16;
+    let rows = (0..samples.rows()).into_par_iter().with_min_len(LEAST_PIECE);
     let (mut kept, mut taken) = (Vec::new(), vec![false; MOST_KEPT]);
-    for (point, values) in (0..samples.rows()).map(|row| samples.row(row)) {
-        let unit = description.bounds.to_unit(point);
-        let cell = unit[..dims].iter().fold(0, |cell, x| cell * side + along(x));
-        if samples.rows() <= MOST_KEPT || !std::mem::replace(&mut taken[cell], true) {
-            let values =
-                description.values.iter().zip(values).map(|(it, value)| it.to_unit(*value));
-            kept.extend(
-                unit[..dims]
-                    .iter()
-                    .copied()
-                    .chain(values)
-                    .map(|number| number.clamp(-1e30, 1e30) as f32),
-            );
+    for (row, cell) in rows.map(cell).collect::<Vec<_>>().into_iter().enumerate() {
+        if samples.rows() <= MOST_KEPT || !std::mem::replace(&mut taken[usize::from(cell)], true) {
+            let values = description
+                .values
+                .iter()
+                .zip(samples.row(row).1)
+                .map(|(it, value)| it.to_unit(*value));
+            let numbers = unit(row).into_iter().take(dims).chain(values);
+            kept.extend(numbers.map(|number| number.clamp(-1e30, 1e30) as f32));
         }
     }
     kept

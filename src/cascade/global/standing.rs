@@ -40,7 +40,7 @@ pub struct Ground<'a> {
 
 impl<'a> Ground<'a> {
     pub fn new(gpu: &'a Gpu, dims: usize, sites: &'a [Site], most: usize) -> Self {
-        let neighbours = Neighbours::among(sites.iter().map(|site| site.at));
+        let neighbours = Neighbours::among(sites, |at| *at);
         let nearest =
             |(row, site): (usize, &Site)| neighbours.of(row, site.at, 1).pop().unwrap_or(row);
         let nearest = sites.iter().enumerate().take(PAIRS).map(nearest).collect();

@@ -19,6 +19,11 @@ pub fn transformed(frame: &DMat4, point: &Point) -> Point {
 
 /// The weighted means of the sites in each cube of side `grain`, in the warped frame.
 pub fn pooled(sites: &[Site], frame: &DMat4, grain: f64) -> Tree {
+    pooled_without(sites, &[], frame, grain)
+}
+
+/// The same for all but some rows, which rise. It spares a copy of the others.
+pub fn pooled_without(sites: &[Site], rows: &[usize], frame: &DMat4, grain: f64) -> Tree {
     // The odd offset keeps round coordinates off the cubes' faces.
     let cube = |site: &Site| site.at.map(|x| (x / grain + 0.382).floor() as i64);
     // Among 1e8 cubes, the odds that any two share 64 bits are 1 in 3000.
@@ -31,17 +36,27 @@ pub fn pooled(sites: &[Site], frame: &DMat4, grain: f64) -> Tree {
     };
     let pool =
         |sites: &[Site], cube: &[(u64, u32)]| mean(cube.iter().map(|it| sites[it.1 as usize]));
-    let pool_lot = |lot: &[Site]| {
-        let lot = Vec::from_iter(
-            lot.iter().map(|site| Site { at: transformed(frame, &site.at), ..*site }),
-        );
+    let pool_lot = |first: usize| {
+        let mut skipped = rows[rows.partition_point(|&row| row < first)..].iter().peekable();
+        let lot =
+            (first..sites.len().min(first + LOT)).filter(|row| skipped.next_if_eq(&row).is_none());
+        let warped = |row: usize| Site { at: transformed(frame, &sites[row].at), ..sites[row] };
+        let lot = Vec::from_iter(lot.map(warped));
         Vec::from_iter(by_cube(&lot).chunk_by(|a, b| a.0 == b.0).map(|cube| pool(&lot, cube)))
     };
     // Neighbours come in order, so a lot that fits the cache pools nearly all that it holds.
-    let mut atoms = Vec::with_capacity(sites.len());
-    for lots in sites.chunks(LOT * rayon::current_num_threads() * 4) {
-        atoms.par_extend(lots.par_chunks(LOT).flat_map_iter(pool_lot));
+    let mut atoms: Vec<Site> = bytemuck::zeroed_vec(sites.len());
+    let mut free = &mut atoms[..];
+    for firsts in
+        Vec::from_iter((0..sites.len()).step_by(LOT)).chunks(4 * rayon::current_num_threads())
+    {
+        let lots: Vec<Vec<Site>> = firsts.par_iter().map(|&first| pool_lot(first)).collect();
+        // Fresh memory is slow to touch, so that is shared out too.
+        let rooms = Vec::from_iter(lots.iter().flat_map(|lot| free.split_off_mut(..lot.len())));
+        rooms.into_par_iter().zip(lots).for_each(|(room, lot)| room.copy_from_slice(&lot));
     }
+    let count = sites.len() - free.len();
+    atoms.truncate(count);
     let mut kept = vec![true; atoms.len()];
     for cube in by_cube(&atoms).chunk_by(|a, b| a.0 == b.0).filter(|cube| cube.len() > 1) {
         atoms[cube[0].1 as usize] = pool(&atoms, cube);
@@ -104,6 +119,7 @@ fn mean(mut sites: impl Iterator<Item = Site>) -> Site {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::cascade::site::without;
 
     #[test]
     fn a_cube_is_one_atom_however_far_apart_its_sites_are_listed() {
@@ -119,5 +135,17 @@ mod tests {
             assert_eq!(atom.weight, LOT as f32);
             assert!((atom.value - (LOT - 1) as f32 / 2.0).abs() < 0.01, "{atom:?}");
         }
+    }
+
+    #[test]
+    fn rows_that_are_left_out_pool_like_a_list_without_them() {
+        let mut random = ChaCha8Rng::seed_from_u64(0);
+        let site = |_| Site { at: [random.random(), 0.0, 0.0, 0.0], value: 0.0, weight: 1.0 };
+        let (sites, frame) = (Vec::from_fn(2 * LOT + 1, site), DMat4::IDENTITY);
+        let rows = [0, 5, LOT - 1, LOT, 2 * LOT];
+        assert_eq!(
+            pooled_without(&sites, &rows, &frame, FINEST_GRAIN).sites,
+            pooled(&without(&sites, &rows), &frame, FINEST_GRAIN).sites
+        );
     }
 }

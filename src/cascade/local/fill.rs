@@ -6,7 +6,7 @@ use super::layout::{layout, members_of};
 use super::plan::Plan;
 use super::setting::{NOISE, Setting};
 use super::{Patches, Solved};
-use crate::cascade::site::{Point, Site, minus};
+use crate::cascade::site::{Site, minus};
 use crate::cascade::tree::Tree;
 use crate::gpu::Gpu;
 use crate::{Error, Progress, Result};
@@ -18,33 +18,37 @@ const CORRECTED_POOL: usize = 3;
 /// How often a solve that f32 could not carry is repeated with a stronger ridge.
 const MOST_RETRIES: usize = 8;
 
+impl Patches {
+    /// Finds the members of some cells.
+    pub(super) fn enlist(&mut self, tree: &Tree, cells: &[usize]) {
+        for lot in cells.chunks(Batch::capacity(self.size)) {
+            let members = members_of(tree, &self.cells, lot, self.size);
+            for (&cell, members) in lot.iter().zip(members.chunks(self.size)) {
+                self.members[cell * self.size..][..self.size].copy_from_slice(members);
+            }
+        }
+    }
+}
+
 impl Plan {
     /// Fits every patch.
     pub fn fit(&self, gpu: &Gpu, sites: &[Site], progress: Progress) -> Result<Patches> {
-        let (mut patches, tree) = self.empty(sites);
+        let tree = pooled(sites, &self.frame, self.grain);
+        let mut patches = self.empty(&tree);
         let all = Vec::from_iter(0..patches.cells.count());
-        self.fill(gpu, &mut patches, tree, &all, progress)?;
+        patches.enlist(&tree, &all);
+        patches.atoms = tree.sites;
+        self.fill(gpu, &mut patches, &all, progress)?;
         if self.grain > FINEST_GRAIN && sites.len() > CORRECTED_POOL * patches.atoms.len() {
             self.correct_pooling(gpu, &mut patches, sites, &all)?;
         }
         Ok(patches)
     }
 
-    /// Fits only the patches that reach some points.
-    pub fn fit_around(&self, gpu: &Gpu, sites: &[Site], points: &[Point]) -> Result<Patches> {
-        let (mut patches, tree) = self.empty(sites);
-        let points: Vec<Point> = points.iter().map(|point| self.warp(point)).collect();
-        let mut wanted: Vec<usize> =
-            patches.cells.covering(&points).iter().map(|it| it.0 as usize).collect();
-        wanted.dedup();
-        self.fill(gpu, &mut patches, tree, &wanted, Progress::SILENT)?;
-        Ok(patches)
-    }
-
-    fn empty(&self, sites: &[Site]) -> (Patches, Tree) {
-        let tree = pooled(sites, &self.frame, self.grain);
-        let ((cells, size), layers) = (layout(&tree, &self.limits), self.settings.len());
-        let patches = Patches {
+    /// The cells of some atoms, with room for their patches.
+    pub(super) fn empty(&self, tree: &Tree) -> Patches {
+        let ((cells, size), layers) = (layout(tree, &self.limits), self.settings.len());
+        Patches {
             dims: self.limits.dims,
             frame: self.frame,
             spacing: self.spacing,
@@ -55,26 +59,18 @@ impl Plan {
             cells,
             size,
             layers,
-        };
-        (patches, tree)
+        }
     }
 
-    fn fill(
+    /// Fits the patches of some cells that have their members.
+    pub(super) fn fill(
         &self,
         gpu: &Gpu,
         patches: &mut Patches,
-        tree: Tree,
         cells: &[usize],
         progress: Progress,
     ) -> Result<()> {
         let lots = cells.chunks(Batch::capacity(patches.size * patches.layers));
-        for lot in lots.clone() {
-            let members = members_of(&tree, &patches.cells, lot, patches.size);
-            for (&cell, members) in lot.iter().zip(members.chunks(patches.size)) {
-                patches.members[cell * patches.size..][..patches.size].copy_from_slice(members);
-            }
-        }
-        patches.atoms = tree.sites;
         for (done, lot) in lots.clone().enumerate() {
             let indices = patches.indices(lot);
             let unsolved = |&index: &usize| Patch {

@@ -4,12 +4,15 @@
 //! first level sees the samples pooled at the scale of the gaps, and a second restores the detail.
 
 use super::Patches;
+use super::atoms::{pooled, pooled_without};
 use super::plan::{Limits, Plan};
-use crate::cascade::site::{Point, Site, minus};
+use crate::cascade::site::{Point, Site, minus, without};
+use crate::cascade::tree::Tree;
 use crate::data::{Request, Response};
 use crate::gpu::Gpu;
 use crate::{Progress, Result};
 use std::borrow::Cow;
+use std::mem::take;
 
 /// The share of its sill below which a level's variance shows that samples are near.
 const SURE: f64 = 0.05;
@@ -49,35 +52,62 @@ impl Levels {
 
     /// Fits every patch.
     pub fn fit(&self, gpu: &Gpu, sites: &[Site], progress: Progress) -> Result<Vec<Patches>> {
-        self.stack(gpu, sites, |rest| self.fine.fit(gpu, rest, progress))
-    }
-
-    /// The field at some points, from no more patches than that takes.
-    pub fn predict(
-        &self,
-        gpu: &Gpu,
-        sites: &[Site],
-        points: &[Point],
-        request: &Request,
-    ) -> Result<Response> {
-        let levels = self.stack(gpu, sites, |rest| self.fine.fit_around(gpu, rest, points))?;
-        respond(gpu, &levels, points, request)
-    }
-
-    fn stack(
-        &self,
-        gpu: &Gpu,
-        sites: &[Site],
-        fit_fine: impl Fn(&[Site]) -> Result<Patches>,
-    ) -> Result<Vec<Patches>> {
-        let (mut levels, mut rest) = (Vec::new(), Cow::from(sites));
-        if let Some(coarse) = &self.coarse {
-            let patches = coarse.fit(gpu, sites, Progress::SILENT)?;
-            rest = minus(sites, &patches.values(gpu, sites)?).into();
-            levels.push(patches);
-        }
-        levels.push(fit_fine(&rest)?);
+        let (mut levels, rest) = self.fit_coarse(gpu, sites)?;
+        levels.push(self.fine.fit(gpu, &rest, progress)?);
         Ok(levels)
+    }
+
+    /// The field of all the sites but some rows.
+    pub fn without(&self, gpu: &Gpu, sites: &[Site], rows: &[usize]) -> Result<Predictor<'_>> {
+        let plan @ Plan { frame, grain, .. } = &self.fine;
+        let (mut levels, tree) = if self.coarse.is_some() {
+            let kept = without(sites, rows);
+            let (levels, rest) = self.fit_coarse(gpu, &kept)?;
+            (levels, pooled(&rest, frame, *grain))
+        } else {
+            let mut rows = rows.to_vec();
+            rows.sort_unstable();
+            (Vec::new(), pooled_without(sites, &rows, frame, *grain))
+        };
+        levels.push(plan.empty(&tree));
+        Ok(Predictor { plan, levels, tree })
+    }
+
+    /// The first of two levels, and what it leaves.
+    fn fit_coarse<'a>(
+        &self,
+        gpu: &Gpu,
+        sites: &'a [Site],
+    ) -> Result<(Vec<Patches>, Cow<'a, [Site]>)> {
+        let Some(coarse) = &self.coarse else { return Ok((Vec::new(), sites.into())) };
+        let patches = coarse.fit(gpu, sites, Progress::SILENT)?;
+        let rest = minus(sites, &patches.values(gpu, sites)?);
+        Ok((vec![patches], rest.into()))
+    }
+}
+
+/// Levels whose last is fitted only where it is asked about.
+pub struct Predictor<'a> {
+    plan: &'a Plan,
+    levels: Vec<Patches>,
+    /// It holds the last level's atoms between questions.
+    tree: Tree,
+}
+
+impl Predictor<'_> {
+    /// The field at points of the unit box.
+    pub fn at(&mut self, gpu: &Gpu, points: &[Point], request: &Request) -> Result<Response> {
+        let (last, Self { plan, levels, tree }) = (self.levels.len() - 1, self);
+        let warped = Vec::from_iter(points.iter().map(|point| plan.warp(point)));
+        let mut cells =
+            Vec::from_iter(levels[last].cells.covering(&warped).iter().map(|it| it.0 as usize));
+        cells.dedup();
+        levels[last].enlist(tree, &cells);
+        levels[last].atoms = take(&mut tree.sites);
+        plan.fill(gpu, &mut levels[last], &cells, Progress::SILENT)?;
+        let response = respond(gpu, levels, points, request);
+        tree.sites = take(&mut levels[last].atoms);
+        response
     }
 }
 
