@@ -61,14 +61,7 @@ impl Basis {
     /// from cell to cell. `at` gives a cell's `a`, `c` and variance, and `halves` the box's half sides.
     pub fn covariance(&self, halves: &[f64], at: impl Fn(usize) -> [f64; 3]) -> DMatrix<f64> {
         let (count, per_unit) = (self.count(), self.knot_spacing().recip());
-        // For each cell of an axis, the tests that reach it, with their values and second derivatives.
-        let reaching = |cell: usize| -> Vec<(usize, [f64; 3])> {
-            let t = (self.position(cell) + 1.0) * per_unit;
-            ((t as usize).saturating_sub(2)..count.min(t as usize + 1))
-                .map(|test| (test, spline(t - test as f64)))
-                .collect()
-        };
-        let reaching = Vec::from_fn(self.side, reaching);
+        let reaching = Vec::from_fn(self.side, |cell| self.reaching(cell));
         let mut covariance =
             DMatrix::zeros(count.pow(self.dims as u32), count.pow(self.dims as u32));
         for cell in 0..self.cells() {
@@ -134,18 +127,38 @@ impl Basis {
         self.intervals - 2
     }
 
+    /// The tests that reach a cell of an axis, each with what [`spline`] gives there.
+    fn reaching(&self, cell: usize) -> Vec<(usize, [f64; 3])> {
+        let t = (self.position(cell) + 1.0) / self.knot_spacing();
+        let tests = (t as usize).saturating_sub(2)..self.count().min(t as usize + 1);
+        tests.map(|test| (test, spline(t - test as f64))).collect()
+    }
+
     /// Sums over one axis after another, since tests and polynomials are products along the axes.
     fn contract(&self, field: &[f64], tests: Tests, degrees: usize) -> Vec<f64> {
         let mut sums = field.to_vec();
         for axis in 0..self.dims {
-            let factors = DMatrix::from_fn(self.side, self.count() * degrees, |cell, column| {
-                let (x, per_unit) = (self.position(cell), self.intervals as f64 / 2.0);
-                let first_knot = (column / degrees) as f64;
-                let [value, slope, _] = spline((x + 1.0) * per_unit - first_knot);
-                chebyshev(column % degrees, x)
-                    * if tests == Tests::Slopes(axis) { slope * per_unit } else { value }
-            });
-            sums = along_first_axis(sums, &factors);
+            // As in `along_first_axis`, but only three tests reach a cell.
+            let lines = DMatrix::from_vec(self.side, sums.len() / self.side, sums).transpose();
+            let mut next = DMatrix::zeros(lines.nrows(), self.count() * degrees);
+            for cell in 0..self.side {
+                for (test, [value, slope, _]) in self.reaching(cell) {
+                    let weight = if tests == Tests::Slopes(axis) {
+                        slope / self.knot_spacing()
+                    } else {
+                        value
+                    };
+                    for degree in 0..degrees {
+                        let factor = weight * chebyshev(degree, self.position(cell));
+                        next.column_mut(test * degrees + degree).axpy(
+                            factor,
+                            &lines.column(cell),
+                            1.0,
+                        );
+                    }
+                }
+            }
+            sums = next.data.into();
         }
         sums
     }
