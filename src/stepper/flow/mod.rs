@@ -102,16 +102,21 @@ impl<'a> Flow<'a> {
         };
         start.run()?;
         flow.speed = flow.convection.speed(space)?;
-        if flow.speed <= speed_limit {
+        if flow.is_stable() {
             start.repeat(STARTING_ROUNDS - 1, Progress::SILENT)?;
+            flow.note_speed()?;
         }
         Ok(flow)
     }
 
-    fn is_stable(&mut self) -> Result<bool> {
+    fn note_speed(&mut self) -> Result<()> {
         // A speed that leaps up tells of a blow-up, not of the flow.
         self.speed = self.speed.max(self.convection.speed(self.space)?.min(2.0 * self.speed_limit));
-        Ok(self.speed <= self.speed_limit)
+        Ok(())
+    }
+
+    fn is_stable(&self) -> bool {
+        self.speed <= self.speed_limit
     }
 
     pub fn into_reactions(self) -> Reactions {
@@ -122,15 +127,16 @@ impl<'a> Flow<'a> {
 impl Stepper for Flow<'_> {
     fn advance(&mut self, steps: usize, progress: Progress) -> Result<bool> {
         for done in (0..steps).step_by(LEDGER_ROWS) {
-            if !self.is_stable()? {
+            if !self.is_stable() {
                 return Ok(false);
             }
             let count = LEDGER_ROWS.min(steps - done);
             self.step.repeat(count, Progress::SILENT)?;
             self.ledger.collect(self.space, count, self.viscosity)?;
+            self.note_speed()?;
             progress.report((done + count) as f64 / steps as f64);
         }
-        self.is_stable()
+        Ok(self.is_stable())
     }
 
     /// The stream function, and its rate of change.

@@ -19,10 +19,12 @@ impl Simulation {
         let folder = folder.as_ref();
         formats::create_folder(folder)?;
         let frames = self.frames();
-        let rest =
-            || fields::write(gpu, frames, folder).and_then(|()| tables::write(gpu, self, folder));
-        let (pictures, rest) = rayon::join(|| pictures::write(gpu, frames, folder), rest);
-        pictures.and(rest)?;
+        let numbers = || {
+            rayon::join(|| fields::write(gpu, frames, folder), || tables::write(gpu, self, folder))
+        };
+        let (pictures, (fields, tables)) =
+            rayon::join(|| pictures::write(gpu, frames, folder), numbers);
+        pictures.and(fields).and(tables)?;
         let summary = serde_json::to_string_pretty(&self.summary)
             .map_err(|error| Error::Internal(error.to_string()))?;
         formats::write_text(&folder.join("summary.json"), &(summary + "\n"))?;

@@ -6,6 +6,7 @@ use crate::error::Result;
 use crate::formats;
 use crate::gpu::Gpu;
 use crate::stepper::course::Stage;
+use rayon::prelude::*;
 use std::cell::Cell;
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -56,13 +57,12 @@ impl<'a> Recorder<'a> {
         let (probe, names) = (on_grid(self.gpu, stage.frames, &grid)?, stage.frames.quantities());
         let shape = [grid.axes()[1].nodes, grid.axes()[0].nodes];
         for frame in fresh.clone() {
-            for (name, values) in names.iter().zip(probe.read_all(frame, &names)?) {
-                formats::write_array(
-                    &folder.join(format!("{name}_{frame:04}.npy")),
-                    &shape,
-                    [Ok(values)],
-                )?;
-            }
+            names.par_iter().zip(probe.read_all(frame, &names)?).try_for_each(
+                |(name, values)| {
+                    let path = folder.join(format!("{name}_{frame:04}.npy"));
+                    formats::write_array(&path, &shape, [Ok(values)])
+                },
+            )?;
         }
         write_axes(&grid, Vec::from_fn(most, |frame| scene.frame_time(frame)), &folder)?;
         let [x, y] = stage.cells;

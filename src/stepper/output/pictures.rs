@@ -31,15 +31,22 @@ struct Reel<'a> {
 
 pub(super) fn write(gpu: &Gpu, frames: Frames, folder: &Path) -> Result<()> {
     let scales = scales(gpu, frames)?;
-    let [small, large] = PIXELS.map(|pixels| Reel::new(gpu, frames, &scales, pixels));
-    let (small, last) = (small?, frames.times().len() - 1);
-    formats::write_picture(&folder.join("final.png"), &large?.pictures(&[last])?[0])?;
+    let [small, large] = PIXELS;
+    let (reel, last) = (|pixels| Reel::new(gpu, frames, &scales, pixels), frames.times().len() - 1);
+    let (still, moving) = rayon::join(
+        || formats::write_picture(&folder.join("final.png"), &reel(large)?.pictures(&[last])?[0]),
+        || animate(reel(small)?, last, &folder.join("animation.gif")),
+    );
+    still.and(moving)
+}
+
+fn animate(mut reel: Reel, last: usize, path: &Path) -> Result<()> {
     let shown = last.min(MAX_SHOWN);
     let mut ready = Vec::new().into_iter();
-    formats::write_animation(&folder.join("animation.gif"), shown + 1, &mut |index| {
+    formats::write_animation(path, shown + 1, &mut |index| {
         if ready.len() == 0 {
             let next = (index..=shown).take(FRAMES_AT_ONCE).map(|it| it * last / shown);
-            ready = small.pictures(&Vec::from_iter(next))?.into_iter();
+            ready = reel.pictures(&Vec::from_iter(next))?.into_iter();
         }
         Ok(ready.next().unwrap_or_default())
     })
@@ -114,14 +121,17 @@ impl<'a> Reel<'a> {
         Ok(Self { films, probes, stacked: size.x > 1.3 * size.y, times: frames.times(), remark })
     }
 
-    fn pictures(&self, frames: &[usize]) -> Result<Vec<RgbImage>> {
-        let read = |&frame: &usize| {
-            let values = self.probes.iter().map(|(probe, name)| probe.read(frame, name));
-            Ok((self.title(frame), values.collect::<Result<Vec<_>>>()?))
+    fn pictures(&mut self, frames: &[usize]) -> Result<Vec<RgbImage>> {
+        let read = |(probe, name): &mut (Probe, &str)| {
+            frames.iter().map(|&frame| probe.read(frame, name)).collect::<Result<Vec<_>>>()
         };
+        let values = self.probes.par_iter_mut().map(read).collect::<Result<Vec<_>>>()?;
+        let titles = Vec::from_iter(frames.iter().map(|&frame| self.title(frame)));
         let (films, stacked) = (&self.films, self.stacked);
-        let read = frames.iter().map(read).collect::<Result<Vec<_>>>()?;
-        read.par_iter().map(|(title, values)| picture(films, stacked, title, values)).collect()
+        let paint = |(index, title): (usize, &String)| {
+            picture(films, stacked, title, values.iter().map(|it| &it[index][..]))
+        };
+        titles.par_iter().enumerate().map(paint).collect()
     }
 
     fn title(&self, frame: usize) -> String {
@@ -135,7 +145,12 @@ impl<'a> Reel<'a> {
     }
 }
 
-fn picture(films: &[Film], stacked: bool, title: &str, values: &[Vec<f32>]) -> Result<RgbImage> {
+fn picture<'a>(
+    films: &[Film],
+    stacked: bool,
+    title: &str,
+    values: impl Iterator<Item = &'a [f32]>,
+) -> Result<RgbImage> {
     let mut whole = RgbImage::default();
     for ((film, values), index) in films.iter().zip(values).zip(0..) {
         let panel = film.picture(if index == 0 { title } else { "" }, values)?;
