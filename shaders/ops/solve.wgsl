@@ -2,7 +2,6 @@
 // workgroup for each b and a team for each row.
 // A `first` above 0 means that b has passed the earlier ones already.
 
-var<storage> factors: array<mat4x4f>;
 var<storage> right_sides: array<vec4f>;
 var<storage, read_write> solutions: array<vec4f>;
 var<uniform> side: u32;
@@ -30,11 +29,11 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         x = vec4f();
         if step <= last {
             for (var k = rank; k <= i && row < side; k += team_size) {
-                x += vector[k] * factors[factor + k * side + i];
+                x += vector[k] * factors_block(factor + k * side + i);
             }
         } else {
             for (var k = i + rank; k < side; k += team_size) {
-                x += factors[factor + i * side + k] * vector[k];
+                x += factors_block(factor + i * side + k) * vector[k];
             }
         }
         workgroupBarrier();

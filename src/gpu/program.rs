@@ -74,6 +74,10 @@ impl<'gpu> Program<'gpu> {
 
     /// Runs it once without waiting for its end. Whatever is done next on the device comes after it.
     pub fn start(&self) -> Result<()> {
+        self.compile()?;
+        if self.dispatches.borrow().is_empty() {
+            return Ok(());
+        }
         self.submit(1, Progress::SILENT, None).map(drop)
     }
 

@@ -92,8 +92,8 @@ impl Cholesky {
 /// Cholesky factors with their inverses `W = L^-T`, for any number of solves.
 pub struct Factors {
     cholesky: Cholesky,
-    /// Its blocks, as the buffer that products take.
-    blocks: Buffer,
+    /// Whether a subgroup factors each in its registers.
+    in_lanes: bool,
     batch: usize,
 }
 
@@ -103,11 +103,14 @@ impl Factors {
     /// A system may be factored in several stages, each of the matrix whitened by those before it.
     /// Its inverse is then `W_0 .. W_last W_last^T .. W_0^T`.
     pub fn new(gpu: &Gpu, side: usize, batch: usize, stages: usize) -> Self {
-        let blocks = gpu.zeros(16 * side * side * batch * stages);
+        let in_lanes = side <= SIDE_IN_LANES && gpu.tuning().sharing == Sharing::Subgroup;
+        let length = 4 * side * side * batch * stages;
+        // A team's barrier would not cover a texture.
+        let blocks =
+            if in_lanes { gpu.tensor(length) } else { (&gpu.zeros::<[f32; 4]>(length)).into() };
         let status = gpu.zeros(batch * stages);
-        let cholesky =
-            Cholesky { blocks: Tensor::from(&blocks), status, side, height: side, stages };
-        Self { cholesky, blocks, batch }
+        let cholesky = Cholesky { blocks, status, side, height: side, stages };
+        Self { cholesky, in_lanes, batch }
     }
 
     /// Factors one stage of stored matrices. A column whose pivot fails is left out.
@@ -116,12 +119,13 @@ impl Factors {
             .bind("matrices", matrices)
             .set("fixed_shift", shift.fixed)
             .set("trace_shift", shift.of_trace);
-        let side = self.cholesky.side;
-        if side > SIDE_IN_LANES || program.gpu().tuning().sharing != Sharing::Subgroup {
+        if !self.in_lanes {
             return self.cholesky.factor_entries(program, entries, self.batch, stage);
         }
         let kernel = self.cholesky.writing(stage).with(entries).with(wgsl!("ops/cholesky/lanes"));
-        let kernel = kernel.bind("factors", &self.blocks).constant("GROUPS", side.div_ceil(2));
+        let kernel = kernel
+            .writes("factors", &self.cholesky.blocks)
+            .constant("GROUPS", self.cholesky.side.div_ceil(2));
         program.workgroups(kernel, [self.batch, 1, 1]);
     }
 
@@ -141,7 +145,7 @@ impl Factors {
         let kernel = wgsl!("ops/solve")
             .constant("ROWS", rows)
             .set("sides_each", sides_each)
-            .bind("factors", &self.blocks)
+            .reads("factors", &self.cholesky.blocks)
             .set("side", side)
             .set("stages", self.cholesky.stages)
             .bind("right_sides", right_sides)
@@ -156,9 +160,9 @@ impl Factors {
     }
 
     /// The first factor of the first system. Its blocks on and above the diagonal are `W`.
-    pub fn first(&self) -> Matrix {
+    pub fn first(&self) -> Matrix<Tensor> {
         let side = self.cholesky.side;
-        Matrix { buffer: self.blocks.clone(), offset: 0, height: side, width: side }
+        Matrix { buffer: self.cholesky.blocks.clone(), offset: 0, height: side, width: side }
     }
 
     /// For each stage of each system, the first column whose pivot failed, if any did.
@@ -171,7 +175,8 @@ impl Factors {
     /// number. Infinite if a pivot failed.
     pub fn condition(&self, gpu: &Gpu) -> Result<f32> {
         let side = self.cholesky.side;
-        let blocks = gpu.download(&self.blocks.part(0..16 * side * side))?;
+        let blocks =
+            gpu.download_tensor(&self.cholesky.blocks.part(0..4 * side * side))?.into_flattened();
         let squares = |numbers: &[f32]| numbers.iter().map(|x| x * x).sum::<f32>();
         let (mut trace, mut inverse_trace) = (0.0, 0.0);
         for (i, row) in blocks.chunks(16 * side).enumerate() {

@@ -4,8 +4,6 @@
 // Elimination always works on the first column of group 0. After eight, the other groups move up and
 // it goes last, where its rows go on as those of W. That keeps every index constant.
 
-var<storage, read_write> factors: array<mat4x4f>;
-
 const NONE = 0xffffffffu;
 
 // A row's eight entries in each group of columns, and the least pivot that it accepts.
@@ -99,9 +97,9 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(subgroup_invocation_id) la
             failed = min(failed, select(NONE, j, subgroupShuffle(column[0], j - first) == 0.0));
             for (var g = 0u; g < GROUPS; g++) {
                 let i = (first + 8u * g + lane) % (8u * GROUPS);
-                if i < 4u * side {
-                    let block = (slot * side + i / 4u) * side + j / 4u;
-                    factors[block][j % 4u][i % 4u] = select(column[0], 0.0, i > j && i / 4u == j / 4u);
+                let rows = of_lanes(select(column[0], 0.0, i > j && i / 4u == j / 4u), lane)[0];
+                if i < 4u * side && lane % 4u == 0u {
+                    put_factors(4u * (slot * side + i / 4u) * side + j, rows);
                 }
                 @unroll for (var next = 1u; next < GROUPS; next++) {
                     column[next - 1u] = column[next];
