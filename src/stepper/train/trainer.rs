@@ -23,7 +23,7 @@ use std::time::Instant;
 const WARMING: f64 = 0.02;
 /// A field beyond this has blown up, as it will under a young network.
 const BLOWN: f32 = 1e3;
-/// A GPU takes about this many visits while the host draws a domain.
+/// Successors are drawn this far ahead, since one takes the host as long as several visits take a GPU.
 const FORESEEN_VISITS: usize = 24;
 
 /// What is recorded of a visit's last stage.
