@@ -10,6 +10,8 @@ use vekua::{FitOptions, Method, Quantity, Samples};
 fn exercise() {
     crate::neural::exercise();
     vekua::bench::Peak::of(gpu()).unwrap();
+    // The fields below are one patch each.
+    Known::scattered(ridges, 400, 2, 0.0).fit();
     for gpu in &tunings() {
         crate::simulate::exercise(gpu);
         for dims in 1..=4 {
@@ -79,6 +81,7 @@ fn every_variant_validates_and_translates_to_spirv_msl_and_hlsl() {
 
     // A file that `exercise` misses would escape the check above.
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("shaders");
+    let mut missed = Vec::new();
     for file in files(&root) {
         let name = file
             .strip_prefix(&root)
@@ -89,6 +92,9 @@ fn every_variant_validates_and_translates_to_spirv_msl_and_hlsl() {
         let optional = (name.ends_with("subgroup") || name.ends_with("lanes"))
             && gpu().tuning().sharing != vekua::gpu::Sharing::Subgroup;
         let used = compiled.iter().any(|(variant, _)| variant.split(' ').any(|part| part == name));
-        assert!(used || optional || name.starts_with("lib/"), "no test compiles {name}");
+        if !(used || optional || name.starts_with("lib/")) {
+            missed.push(name);
+        }
     }
+    assert!(missed.is_empty(), "`exercise` does not compile {missed:?}");
 }

@@ -7,7 +7,7 @@ mod training;
 use crate::simulate::scene;
 use crate::support::{self, gpu, tunings};
 use vekua::bench::multiwavelet::pinn::Pinn;
-use vekua::ops::{Convolution, Sheet};
+use vekua::ops::{Convolution, Gradient, Sheet};
 use vekua::{
     Gpu, Loss, Pde, Result, SimulateOptions, Simulation, Solver, TrainOptions, TrainingFiles,
     Weights,
@@ -56,6 +56,12 @@ pub fn exercise() {
         let ending = Convolution::storing(&output);
         support::run(gpu, |it| {
             layer.forward(it, &gpu.zeros(layer.length()), (sheet, &input), ending);
+            layer.add_gradient(
+                it,
+                (sheet, &input),
+                &output,
+                &Gradient::new(gpu, layer.length(), 1),
+            );
         });
     }
 }
